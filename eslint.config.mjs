@@ -1,5 +1,5 @@
+// The rules that need types are in .oxlintrc.jsonc.
 import js from "@eslint/js";
-import reactHooks from "eslint-plugin-react-hooks";
 import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
@@ -17,23 +17,11 @@ export default defineConfig(
   },
   {
     files: [`${SOURCE}/*.{ts,tsx,mjs}`],
-    extends: [tseslint.configs.strictTypeChecked],
-    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
-    rules: {
-      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
-      "@typescript-eslint/restrict-template-expressions": [
-        "error",
-        { allowNumber: true, allowAny: false, allowBoolean: false, allowNullish: false, allowRegExp: false },
-      ],
-    },
+    extends: [tseslint.configs.strict],
   },
   {
     files: [`${SOURCE}/*.{ts,tsx}`],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
-  },
-  {
-    files: ["{app,components}/**/*.{ts,tsx}"],
-    extends: [reactHooks.configs.flat.recommended],
   },
   {
     // Tests read JSON off the wire, and their assertions are what checks its shape.

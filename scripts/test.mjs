@@ -23,18 +23,14 @@ const PLAYWRIGHT_REPORT = join(reports, "playwright.json");
 const ROOMY_HEAP = "--max-semi-space-size=64";
 const SLOWEST_FILES = 15;
 
-const TSC = ["@typescript/native/bin/tsc"];
-const ESLINT = ["eslint/bin/eslint.js", "--max-warnings=0"];
-/** Lint would take longest by far, so here each half has a core. */
 const QUICK_CHECKS = {
-  types: TSC,
-  "lint of lib": [...ESLINT, "lib"],
-  "lint of the rest": [...ESLINT, "--ignore-pattern=lib/", "."],
+  types: ["@typescript/native/bin/tsc"],
+  lint: ["eslint/bin/eslint.js", "--max-warnings=0", "."],
+  "lint with types": ["oxlint/bin/oxlint", "--max-warnings=0"],
 };
 const EVERY_CHECK = {
-  types: TSC,
-  lint: [...ESLINT, "."],
-  format: ["prettier/bin/prettier.cjs", "--check", "--cache", "--cache-strategy=content", "."],
+  ...QUICK_CHECKS,
+  format: ["oxfmt/bin/oxfmt", "--check"],
   "import rules": ["dependency-cruiser/bin/dependency-cruise.mjs", "app", "components", "lib"],
 };
 

@@ -19,7 +19,7 @@ const LOOPBACK = "127.0.0.1";
 const CLEAR_REFS = "/proc/self/clear_refs";
 
 function stayOnLoopback(): void {
-  // eslint-disable-next-line @typescript-eslint/unbound-method -- It is applied to its server below.
+  // oxlint-disable-next-line typescript/unbound-method -- It is applied to its server below.
   const listen = net.Server.prototype.listen as (...args: unknown[]) => net.Server;
   net.Server.prototype.listen = function (this: net.Server, ...args: unknown[]) {
     const namesNoHost = typeof args[0] === "number" && typeof args[1] !== "string";

@@ -21,7 +21,8 @@ const EDITORS = [
 ] as const;
 
 type Entry =
-  { readonly editor: "form"; readonly texts: Texts } | { readonly editor: "json"; readonly json: string };
+  | { readonly editor: "form"; readonly texts: Texts }
+  | { readonly editor: "json"; readonly json: string };
 
 /** The same arguments in the other editor, or why they would not be the same. */
 function switched(entry: Entry, fields: readonly SchemaField[]): Entry | string {

@@ -49,7 +49,8 @@ export type SsoRefusalCode =
   | "dead_link";
 
 export type SsoResult =
-  Extract<SignInResult, { kind: "signed-in" }> | { readonly kind: "refused"; readonly code: SsoRefusalCode };
+  | Extract<SignInResult, { kind: "signed-in" }>
+  | { readonly kind: "refused"; readonly code: SsoRefusalCode };
 
 /** The identity provider's answer, and what the browser's cookies have kept since it set out. */
 export interface SsoCallback {

@@ -1,5 +1,11 @@
 export type TlsFailure =
-  "authority" | "dates" | "name" | "not-tls" | "client-certificate" | "version" | "other";
+  | "authority"
+  | "dates"
+  | "name"
+  | "not-tls"
+  | "client-certificate"
+  | "version"
+  | "other";
 
 /** By OpenSSL's error codes, as Node spells them. An alert is the server's word about our certificate. */
 const FAILURES: readonly [RegExp, TlsFailure][] = [

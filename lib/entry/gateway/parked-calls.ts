@@ -12,7 +12,8 @@ import { failureOf } from "./rpc-error";
 
 /** A step after which the call is either over or parked. */
 export type Settled =
-  CallResult | { readonly kind: "parked"; readonly json: RawJson; readonly round: string };
+  | CallResult
+  | { readonly kind: "parked"; readonly json: RawJson; readonly round: string };
 
 /** One of the client's requests, waiting on a call. */
 export interface WaitingRequest {
@@ -24,7 +25,9 @@ export interface WaitingRequest {
 
 /** What the replica that holds a call writes to the one that the client has come back to. */
 type Update =
-  Settled | { readonly kind: "notification"; readonly json: RawJson } | { readonly kind: "alive" };
+  | Settled
+  | { readonly kind: "notification"; readonly json: RawJson }
+  | { readonly kind: "alive" };
 
 interface Parked {
   readonly call: MultiRoundCall;

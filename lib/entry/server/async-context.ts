@@ -22,7 +22,7 @@ function switchOff(): void {
 export function watchAsyncContext(): void {
   if (!HOOKS_EVERY_PROMISE) return;
   const { prototype } = AsyncLocalStorage;
-  // eslint-disable-next-line @typescript-eslint/unbound-method -- It is applied to its storage below.
+  // oxlint-disable-next-line typescript/unbound-method -- It is applied to its storage below.
   const run = prototype.run as (...args: unknown[]) => unknown;
   function notedRun(this: AsyncLocalStorage<unknown>, ...args: unknown[]): unknown {
     inUse.add(this);

@@ -20,7 +20,8 @@ export interface Presented {
 }
 
 export type Replay =
-  { readonly kind: "catch-up"; readonly current: string } | { readonly kind: "race" | "late" | "theft" };
+  | { readonly kind: "catch-up"; readonly current: string }
+  | { readonly kind: "race" | "late" | "theft" };
 
 /**
  * A refresh token is `tsr_FAMILY.SECRET`, and only the second half rotates.

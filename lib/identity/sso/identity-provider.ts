@@ -81,7 +81,7 @@ export class IdentityProvider {
   readonly #client: oauth.Client;
   readonly #http = {
     // It is the egress guard that requires HTTPS, and knows the operator's exceptions.
-    // eslint-disable-next-line @typescript-eslint/no-deprecated -- Marked so only to make it stand out.
+    // oxlint-disable-next-line typescript/no-deprecated -- Marked so only to make it stand out.
     [oauth.allowInsecureRequests]: true,
     [oauth.customFetch]: (url: string, init: RequestInit) => guardedFetch(this.egress, "")(url, init),
   };

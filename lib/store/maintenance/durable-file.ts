@@ -42,7 +42,7 @@ export async function replaceFile(
     await writeFile(draft, content);
   }
   try {
-    // eslint-disable-next-line @typescript-eslint/no-misused-promises -- It is awaited, whatever the types say.
+    // oxlint-disable-next-line typescript/no-misused-promises -- It is awaited, whatever the types say.
     await writeFileAtomic(file, "", { mode: keepMode ? undefined : 0o600, tmpfileCreated: fill });
     await flushFolder(path.dirname(file));
   } catch (error) {

@@ -91,7 +91,7 @@ export async function openPostgres(
   const replicas = new ReplicaChannel(options, changes, log, sockets.destroyAll);
   let schema: Schema;
   const onConnect = (client: pg.ClientBase): Promise<void> => prepareSession(client, schema.name);
-  // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it, though its types do not say so.
+  // oxlint-disable-next-line typescript/no-misused-promises -- The pool awaits it, though its types do not say so.
   const pool = new pg.Pool({ ...options, max: POOL_SIZE, onConnect });
   pool.on("error", (error) => log.debug({ err: error }, "an idle database connection was lost"));
 

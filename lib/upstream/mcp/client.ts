@@ -29,7 +29,9 @@ export type { Listed };
 export type Outcome = Listed | Failed;
 
 export type CallOutcome =
-  ({ readonly kind: "result" } & ToolResult) | { readonly kind: "error"; readonly json: RawJson } | Failed;
+  | ({ readonly kind: "result" } & ToolResult)
+  | { readonly kind: "error"; readonly json: RawJson }
+  | Failed;
 
 /** The list in which the caller found what it asks for. */
 export interface FoundIn {

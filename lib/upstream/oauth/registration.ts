@@ -79,7 +79,7 @@ export async function register(
   let refusal: unknown;
   for (const wish of wishesFor(server, registering)) {
     try {
-      // eslint-disable-next-line @typescript-eslint/no-deprecated -- Many servers still offer nothing else.
+      // oxlint-disable-next-line typescript/no-deprecated -- Many servers still offer nothing else.
       const answer = await sdk.registerClient(server.issuer, {
         metadata: server,
         clientMetadata: wish,

@@ -24,7 +24,7 @@ function logRecordOf(record: QueuedRecord, resource: Resource, now: number): Log
     instrumentationScope: SCOPE,
     hrTime: hrTimeOf(record.at.getTime()),
     hrTimeObserved: hrTimeOf(now),
-    // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- Its enum is in a package that nothing else needs.
+    // oxlint-disable-next-line typescript/no-unsafe-enum-assignment -- Its enum is in a package that nothing else needs.
     severityNumber: INFO,
     severityText: "INFO",
     eventName: `toolscope.${record.action}`,

@@ -25,7 +25,7 @@ export class CollectorSpanExporter implements SpanExporter {
   export(spans: ReadableSpan[], done: Parameters<SpanExporter["export"]>[1]): void {
     void this.#send(spans)
       .catch((error: unknown) => this.services.log.error({ err: error }, "could not encode spans"))
-      // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- Its enum is in a package that nothing else needs.
+      // oxlint-disable-next-line typescript/no-unsafe-enum-assignment -- Its enum is in a package that nothing else needs.
       .then(() => done({ code: SUCCESS }));
   }
 

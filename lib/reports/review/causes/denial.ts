@@ -15,7 +15,8 @@ import { memberChange, type Evidence } from "./evidence";
 type Place = Pick<CallerFacts, "role" | "groups">;
 
 type Change = { readonly at: Date; readonly by: string } & (
-  { readonly version: number } | { readonly before: Place }
+  | { readonly version: number }
+  | { readonly before: Place }
 );
 
 const MAX_SWITCH_RECORDS = 1000;
