@@ -42,6 +42,8 @@ export default defineConfig({
     // Optimizing the embedded store's WebAssembly costs a short-lived server more CPU than it saves.
     // A larger young generation saves collections.
     execArgv: ["--liftoff-only", "--min-semi-space-size=32", "--max-semi-space-size=64"],
+    // Otherwise each project would transform the whole source again.
+    experimental: { fsModuleCache: true },
     silent: "passed-only",
     // Generous: these limits end a hang, and measure nothing.
     testTimeout: 180_000,

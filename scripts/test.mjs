@@ -9,7 +9,7 @@ import { ensureInstalled } from "./install.mjs";
 import { findBrowser, NO_BROWSER } from "./testing/browser.mjs";
 import { CURRENT_MAJOR, findNode, lacksNode, RUNNER_MAJOR } from "./testing/newer-node.mjs";
 import { findPostgres, withCluster } from "./testing/postgres.mjs";
-import { catchInterrupts, npx, succeeds, succeedsInBackground } from "./testing/programs.mjs";
+import { catchInterrupts, npx, succeeds, succeedsBeside } from "./testing/programs.mjs";
 import { readPlaywrightReport, readVitestReport, slowestFiles } from "./testing/reports.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -100,8 +100,8 @@ function withPostgres(work) {
 
 /** @param {Environment} env */
 function playwright(env) {
-  const command = ["playwright", "test", "--reporter=list,json", "--forbid-only"];
-  return npx(command, { ...env, PLAYWRIGHT_JSON_OUTPUT_FILE: PLAYWRIGHT_REPORT });
+  const command = ["node_modules/@playwright/test/cli.js", "test", "--reporter=list,json", "--forbid-only"];
+  return succeedsBeside(command, { env: { ...env, PLAYWRIGHT_JSON_OUTPUT_FILE: PLAYWRIGHT_REPORT } });
 }
 
 /**
@@ -111,7 +111,7 @@ function playwright(env) {
 async function staticChecks(checks) {
   await Promise.all(
     Object.entries(checks).map(([name, [script = "", ...args]]) =>
-      step(name, () => succeedsInBackground([ROOMY_HEAP, join("node_modules", script), ...args])),
+      step(name, () => succeedsBeside([ROOMY_HEAP, join("node_modules", script), ...args], { yields: true })),
     ),
   );
 }
@@ -129,18 +129,23 @@ async function findNodes() {
  * @param {boolean} hasBrowser
  */
 async function tests(env, hasBrowser) {
-  // One run for all projects, and a worker more than there are cores, since tests also wait for others.
-  const everyProject = () => vitest([`--maxWorkers=${availableParallelism() + 1}`], env);
-  await step("unit, integration, conformance and package tests", everyProject, () =>
-    readVitestReport(VITEST_REPORT),
-  );
+  // Side by side, each fills the other's waits. More workers would do that too, but each has to warm up.
+  const everyProject = () => vitest([`--maxWorkers=${availableParallelism()}`], env);
+  const steps = [
+    step("unit, integration, conformance and package tests", everyProject, () =>
+      readVitestReport(VITEST_REPORT),
+    ),
+  ];
   if (hasBrowser)
-    await step(
-      "browser tests",
-      () => playwright(env),
-      () => readPlaywrightReport(PLAYWRIGHT_REPORT),
+    steps.push(
+      step(
+        "browser tests",
+        () => playwright(env),
+        () => readPlaywrightReport(PLAYWRIGHT_REPORT),
+      ),
     );
   else noteSkipped(`the browser tests: ${NO_BROWSER}`);
+  await Promise.all(steps);
 }
 
 /** @param {string[]} args */

@@ -21,6 +21,9 @@ const SETTINGS = [
   // Nothing here has to survive a crash.
   "fsync=off",
   "full_page_writes=off",
+  "synchronous_commit=off",
+  "wal_level=minimal",
+  "max_wal_senders=0",
   // Each of the tests' servers may take 12, and a machine with many cores runs many at once.
   "max_connections=500",
 ];

@@ -47,16 +47,20 @@ export function npx(command, env = {}) {
 }
 
 /**
- * Runs a script mostly on the CPU that others leave idle, and prints its output once it has ended.
+ * Runs a script beside others, and so prints its output only once it has ended.
  * @param {string[]} args For Node.
+ * @param {object} options
+ * @param {Record<string, string | undefined>} [options.env] Added to this process's environment.
+ * @param {boolean} [options.yields] Whether it takes mostly the CPU that others leave idle.
  * @returns {Promise<boolean>} Whether it exited with 0.
  */
-export async function succeedsInBackground(args) {
+export async function succeedsBeside(args, { env, yields }) {
   const child = spawn(process.execPath, args, {
     stdio: ["ignore", "pipe", "pipe"],
+    env: { ...process.env, ...env },
     signal: interruption.signal,
   });
-  if (child.pid !== undefined) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
+  if (yields && child.pid !== undefined) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
   process.stdout.write(stdout + stderr);
   return child.exitCode === 0;
