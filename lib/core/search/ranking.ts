@@ -8,15 +8,15 @@ const SAME_PROVIDER = 0.94;
 const CANDIDATES = 50;
 
 /** The positions of the highest scores above zero. Of equal ones the earlier comes first. */
-function best(scores: Float32Array, limit: number): number[] {
+export function best(scores: Float32Array): number[] {
   const top: { tool: number; score: number }[] = [];
   let floor = 0;
   for (let tool = 0; tool < scores.length; tool += 1) {
     const score = scores[tool] ?? 0;
     if (score <= floor) continue;
     top.splice(top.findLastIndex((other) => other.score >= score) + 1, 0, { tool, score });
-    if (top.length > limit) top.pop();
-    floor = top[limit - 1]?.score ?? 0;
+    if (top.length > CANDIDATES) top.pop();
+    floor = top[CANDIDATES - 1]?.score ?? 0;
   }
   return top.map(({ tool }) => tool);
 }
@@ -35,7 +35,7 @@ export function blended(scores: Float32Array, similarities: Float32Array): Float
 /** Best first. One provider's similar tools give way a little, in case another provider was meant. */
 export function ranked(scores: Float32Array, providers: readonly string[]): number[] {
   const seen = new Map<string | undefined, number>();
-  const candidates = best(scores, CANDIDATES).map((tool) => {
+  const candidates = best(scores).map((tool) => {
     const better = seen.get(providers[tool]) ?? 0;
     seen.set(providers[tool], better + 1);
     return { tool, score: (scores[tool] ?? 0) * SAME_PROVIDER ** better };

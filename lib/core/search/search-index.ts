@@ -1,23 +1,38 @@
 // BM25F over a list of tools, which are known by their positions in it.
 import { PostingsBuilder, type ForEach, type Postings } from "./postings";
-import { blended, ranked } from "./ranking";
-import { pairTerm, parseQuery, stemOfWord, termsOfToolWord, type Query } from "./terms";
+import { best, blended, ranked } from "./ranking";
+import {
+  pairTerm,
+  parseQuery,
+  shareOfName,
+  stemOfWord,
+  termsOfToolWord,
+  type Match,
+  type Query,
+} from "./terms";
 import type { ToolText } from "./tool-text";
-import { isVague, wordsIn } from "./words";
+import { wordsIn } from "./words";
 
 /** `b` says how far a long field counts against each of its words. */
 const FIELDS = [
   { key: "name", weight: 1.5, b: 0.75 },
-  { key: "provider", weight: 1, b: 0 },
-  { key: "description", weight: 1, b: 0.65 },
+  { key: "provider", weight: 1.5, b: 0 },
+  { key: "description", weight: 1, b: 0.75 },
   { key: "argumentNames", weight: 0.5, b: 0.65 },
-  { key: "argumentNotes", weight: 0.1, b: 0.65 },
+  { key: "argumentNotes", weight: 0.25, b: 0.65 },
 ] as const;
 const K1 = 2;
 /** What a tool gains if the query has every word of its name. */
-const WHOLE_NAME_BONUS = 0.25;
+const WHOLE_NAME_BONUS = 0.3;
+/** A tool may match one word in several ways. Those after the strongest count for this much. */
+const FURTHER_MATCH = 0.5;
+/** Below 1, so that matching more of the query's words beats matching one of them strongly. */
+const WORD_POWER = 0.7;
+const BYTES_PER_NAME = 200;
 
-const nameWordTerm = (stem: string): string => `@${stem}`;
+/** A description begins with what its tool does, and goes on to details and to other tools. */
+const worthAt = (position: number): number => 0.5 + 10 / (10 + position);
+
 const exactNameTerm = (name: string): string => `!${name.toLowerCase()}`;
 
 function memoized<Value>(compute: (key: string) => Value): (key: string) => Value {
@@ -34,6 +49,7 @@ export class SearchIndex {
     private readonly postings: Postings,
     /** Each tool's. */
     private readonly providers: readonly string[],
+    private readonly nameStems: readonly (readonly string[])[],
   ) {}
 
   static async of(texts: readonly ToolText[], forEach: ForEach): Promise<SearchIndex> {
@@ -52,31 +68,29 @@ export class SearchIndex {
       }
     });
 
+    const nameStems: string[][] = [];
     const builder = new PostingsBuilder();
     await forEach(texts, (text) => {
       const strengths = new Map<string, number>();
-      for (const { weight, b, words, stemsByTool } of fields) {
+      for (const { key, weight, b, words, stemsByTool } of fields) {
         const stems = stemsByTool.get(text) ?? [];
-        const worth = weight / (1 - b + (b * stems.length * texts.length) / words);
-        const add = (term: string): unknown => strengths.set(term, (strengths.get(term) ?? 0) + worth);
+        const perWord = weight / (1 - b + (b * stems.length * texts.length) / words);
         stems.forEach((stem, index) => {
+          const worth = key === "description" ? perWord * worthAt(index) : perWord;
+          const add = (term: string): unknown => strengths.set(term, (strengths.get(term) ?? 0) + worth);
           termsOf(stem).forEach(add);
           if (index > 0 && weight >= 1) add(pairTerm(stems[index - 1] ?? "", stem));
         });
       }
       for (const [term, count] of strengths) strengths.set(term, (count * (K1 + 1)) / (count + K1));
-
-      const nameStems = new Set(wordsIn(text.name).map(stemOf));
-      const telling = [...nameStems].filter((stem) => !isVague(stem));
-      if (telling.length > 1) {
-        for (const stem of telling) strengths.set(nameWordTerm(stem), 1 / (telling.length - 1));
-      }
+      nameStems.push([...new Set(wordsIn(text.name).map(stemOf))]);
       for (const name of text.exactNames) strengths.set(exactNameTerm(name), 1);
       builder.add(strengths);
     });
     return new SearchIndex(
       await builder.finish(forEach),
       texts.map(({ provider }) => provider),
+      nameStems,
     );
   }
 
@@ -85,7 +99,7 @@ export class SearchIndex {
   }
 
   get bytes(): number {
-    return this.postings.bytes;
+    return this.postings.bytes + BYTES_PER_NAME * this.size;
   }
 
   /** Best first, and tools that the query names before all others. `similarities` has one for each tool. */
@@ -101,35 +115,46 @@ export class SearchIndex {
     return [...new Set([...named, ...ranked(scores, this.providers)])].slice(0, limit);
   }
 
-  #scores({ weights, stems }: Query): Float32Array {
+  #scores(query: Query): Float32Array {
     const scores = new Float32Array(this.size);
-    for (const [term, weight] of weights) {
-      const posting = this.postings.of(term);
-      if (!posting) continue;
-      const { tools, strengths } = posting;
-      const worth = weight * Math.log(1 + (this.size - tools.length + 0.5) / (tools.length + 0.5));
-      for (let index = 0; index < tools.length; index += 1) {
-        const tool = tools[index] ?? 0;
-        scores[tool] = (scores[tool] ?? 0) + worth * (strengths[index] ?? 0);
+    const strongest = new Float32Array(this.size);
+    const sums = new Float32Array(this.size);
+    for (const matches of query.words) {
+      for (const match of matches) this.#add(match, sums, strongest);
+      for (let tool = 0; tool < sums.length; tool += 1) {
+        const sum = sums[tool] ?? 0;
+        if (sum === 0) continue;
+        const top = strongest[tool] ?? 0;
+        scores[tool] = (scores[tool] ?? 0) + (top + FURTHER_MATCH * (sum - top)) ** WORD_POWER;
       }
+      sums.fill(0);
+      strongest.fill(0);
     }
-    this.#favourWholeNames(scores, stems);
+    for (const pair of query.pairs) this.#add(pair, scores, strongest);
+
+    for (const tool of best(scores)) {
+      const share = shareOfName(this.nameStems[tool] ?? [], query);
+      // Squared, since one word in common with a name is often chance.
+      scores[tool] = (scores[tool] ?? 0) * (1 + WHOLE_NAME_BONUS * share ** 2);
+    }
     return scores;
   }
 
-  /** One word in common with a name is often chance, so only each further word earns its share of the bonus. */
-  #favourWholeNames(scores: Float32Array, stems: ReadonlySet<string>): void {
-    const matched = new Uint8Array(this.size);
-    for (const stem of stems) {
-      const posting = this.postings.of(nameWordTerm(stem));
-      if (!posting) continue;
-      const { tools, strengths } = posting;
-      for (let index = 0; index < tools.length; index += 1) {
-        const tool = tools[index] ?? 0;
-        if (matched[tool])
-          scores[tool] = (scores[tool] ?? 0) * (1 + WHOLE_NAME_BONUS * (strengths[index] ?? 0));
-        matched[tool] = 1;
-      }
+  #add({ term, weight, group = term }: Match, sums: Float32Array, strongest: Float32Array): void {
+    const posting = this.postings.of(term);
+    if (!posting) return;
+    const { tools, strengths } = posting;
+    const worth = (weight * (this.#rarity(term) + this.#rarity(group))) / 2;
+    for (let index = 0; index < tools.length; index += 1) {
+      const tool = tools[index] ?? 0;
+      const score = worth * (strengths[index] ?? 0);
+      sums[tool] = (sums[tool] ?? 0) + score;
+      strongest[tool] = Math.max(strongest[tool] ?? 0, score);
     }
+  }
+
+  #rarity(term: string): number {
+    const count = this.postings.of(term)?.tools.length ?? 0;
+    return Math.log(1 + (this.size - count + 0.5) / (count + 0.5));
   }
 }

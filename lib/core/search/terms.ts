@@ -1,10 +1,12 @@
 // What a word counts toward, in a tool's text and in a query. A mark keeps each kind of term apart from words.
 import { entryOf } from "./lexicon";
-import { ENGLISH_OF, SUBJECT_TERMS, SYNONYM_TERMS } from "./thesaurus";
+import { ENGLISH_OF, IMPLIED, SUBJECT_TERMS, SYNONYM_TERMS } from "./thesaurus";
 import { isVague, stemOf, wordsIn } from "./words";
 
 /** What each kind of match is worth, where the word itself is worth 1. */
-const WORTH = { synonym: 0.45, subject: 0.45, related: 0.2, pair: 0.2, compound: 0.7, vague: 0.45 };
+const WORTH = { synonym: 0.55, subject: 0.45, related: 0.2, pair: 0.15, compound: 0.5, vague: 0.55 };
+/** The same for the words of a name. */
+const IN_NAME = { synonym: 0.7, vague: 0.3 };
 /** A word that a query repeats counts for more, but not in proportion. */
 const REPEAT_POWER = 0.7;
 
@@ -26,10 +28,20 @@ export function termsOfToolWord(stem: string): string[] {
   ];
 }
 
+export interface Match {
+  readonly term: string;
+  readonly weight: number;
+  /** The term of its synonyms. "Find" tells little where no tool says it but many say "search". */
+  readonly group?: string | undefined;
+}
+
 export interface Query {
-  readonly stems: ReadonlySet<string>;
-  /** By term. */
-  readonly weights: ReadonlyMap<string, number>;
+  /** For each word, the ways in which a tool can match it. */
+  readonly words: readonly (readonly Match[])[];
+  /** Of neighbouring words. */
+  readonly pairs: readonly Match[];
+  /** The words' stems and the terms of their synonyms. */
+  readonly meanings: ReadonlySet<string>;
   /** In lower case: the whole query, and each of its words that is written like an identifier. */
   readonly names: ReadonlySet<string>;
 }
@@ -40,32 +52,53 @@ function namesIn(text: string): Set<string> {
   return new Set([text.trim(), ...identifiers].map((name) => name.toLowerCase()));
 }
 
-export function parseQuery(text: string): Query {
-  const weights = new Map<string, number>();
-  const add = (term: string, weight: number): void => {
-    weights.set(term, (weights.get(term) ?? 0) + weight);
-  };
+function matchesOf(stem: string, count: number, stems: ReadonlyMap<string, number>): Match[] {
+  const { rarity, related } = entryOf(stem);
+  const weight = rarity * count ** REPEAT_POWER * (isVague(stem) ? WORTH.vague : 1);
+  const matches = (terms: readonly string[], worth: number): Match[] =>
+    terms.map((term) => ({ term, weight: weight * worth }));
+  const synonyms = SYNONYM_TERMS.get(stem) ?? [];
+  const unasked = related.filter((other) => !stems.has(other));
+  return [
+    { term: stem, weight, group: synonyms[0] },
+    ...matches(synonyms, WORTH.synonym),
+    ...matches(SUBJECT_TERMS.get(stem) ?? [], WORTH.subject),
+    ...matches([relatedTerm(stem), ...unasked], WORTH.related),
+  ];
+}
 
+export function parseQuery(text: string): Query {
+  const implied = IMPLIED.filter(([pattern]) => pattern.test(text)).map(([, meaning]) => meaning);
+  const words = wordsIn([text, ...implied].join(" "));
   const counts = new Map<string, number>();
-  const words = wordsIn(text);
   for (const stem of words.map(stemOfWord)) counts.set(stem, (counts.get(stem) ?? 0) + 1);
 
+  const pairs = new Map<string, number>();
   words.slice(1).forEach((second, index) => {
     const first = words[index] ?? "";
-    weights.set(pairTerm(stemOfWord(first), stemOfWord(second)), WORTH.pair);
+    pairs.set(pairTerm(stemOfWord(first), stemOfWord(second)), WORTH.pair);
     // A tool may write "work flow" as one word.
     const compound = stemOf(first + second);
-    if (!counts.has(compound)) weights.set(compound, WORTH.compound);
+    if (!counts.has(compound)) pairs.set(compound, WORTH.compound);
   });
 
-  for (const [stem, count] of counts) {
-    const { rarity, related } = entryOf(stem);
-    const weight = rarity * count ** REPEAT_POWER * (isVague(stem) ? WORTH.vague : 1);
-    add(stem, weight);
-    add(relatedTerm(stem), weight * WORTH.related);
-    for (const other of related) if (!counts.has(other)) add(other, weight * WORTH.related);
-    for (const term of SYNONYM_TERMS.get(stem) ?? []) add(term, weight * WORTH.synonym);
-    for (const term of SUBJECT_TERMS.get(stem) ?? []) add(term, weight * WORTH.subject);
+  return {
+    words: [...counts].map(([stem, count]) => matchesOf(stem, count, counts)),
+    pairs: [...pairs].map(([term, weight]) => ({ term, weight })),
+    meanings: new Set([...counts.keys()].flatMap((stem) => [stem, ...(SYNONYM_TERMS.get(stem) ?? [])])),
+    names: namesIn(text),
+  };
+}
+
+/** How much of a tool's name the query asks for, from 0 to 1. */
+export function shareOfName(stems: readonly string[], { meanings }: Query): number {
+  let asked = 0;
+  let whole = 0;
+  for (const stem of stems) {
+    const worth = isVague(stem) ? IN_NAME.vague : 1;
+    whole += worth;
+    if (meanings.has(stem)) asked += worth;
+    else if (SYNONYM_TERMS.get(stem)?.some((term) => meanings.has(term))) asked += worth * IN_NAME.synonym;
   }
-  return { stems: new Set(counts.keys()), weights, names: namesIn(text) };
+  return asked / (whole || 1);
 }

@@ -1,4 +1,4 @@
-// English words that tools and their users put for each other. A model wrote both lists. Commas end the groups.
+// English words that tools and their users put for each other. A model wrote the lists. Commas end the groups.
 import { stemOf } from "./words";
 
 /** Words that mean the same. */
@@ -38,22 +38,35 @@ const SYNONYMS = `
   undo revert rollback restore,
   approve accept, reject decline deny, count total tally, sort rank order, click press tap,
   navigate visit open, install deploy, learn study teach, draw sketch paint illustrate,
-  folder directory dir, repository repo, issue ticket bug, pr mr pull, database db, email mail gmail inbox,
-  message msg dm chat, document doc docx, documentation docs manual reference guide,
-  spreadsheet sheet excel xlsx workbook worksheet, presentation slide deck powerpoint ppt pptx,
-  image picture photo photograph pic img, video clip footage, movie film cinema, song track tune,
+  pause suspend disable deactivate, enable activate resume, restart reboot reload relaunch, reschedule postpone,
+  select choose pick, type fill enter input, wait sleep delay, scroll swipe, download save, upload attach,
+  encode encrypt, decode decrypt, compress zip archive, unzip decompress unpack, replace substitute overwrite,
+  mute silence snooze, assign delegate, subscribe follow, ask question inquire inquiry query,
+  sum add plus addition, multiply product times, subtract minus,
+  folder directory, issue ticket bug, pr mr pull, email mail gmail inbox,
+  message dm chat, document doc docx, documentation docs manual reference guide,
+  spreadsheet sheet excel xlsx workbook worksheet, presentation slide deck powerpoint,
+  image picture photo photograph pic, video clip footage, movie film cinema, song track tune,
   audio sound, speech voice, chart graph plot diagram visualization visualize,
   website site webpage page web, url link, internet web online, user member account, person people,
-  organization org company business firm, configuration config settings preferences, environment env,
-  authentication auth login signin, kubernetes k8s kubectl, javascript js, typescript ts, markdown md,
-  statistics stats metrics, error exception failure crash, task todo, meeting appointment event,
+  organization company business firm, configuration settings preferences,
+  authentication login signin, kubernetes kubectl,
+  statistics metrics, error exception failure crash, task todo job, meeting appointment event,
   label tag, price cost pricing quote fee, cheap affordable inexpensive budget, discount coupon deal promo voucher sale,
   car vehicle automobile auto, house home property apartment, job career employment vacancy, resume cv,
   trip travel journey vacation holiday tour, hotel accommodation lodging, flight airline airfare,
   directions route navigation, location place address, nearby near local, paper article publication,
-  news headline, stock share equity ticker, crypto cryptocurrency, child children kid, customer client,
+  news headline, stock share equity ticker, child children kid, customer client,
   review rating feedback, trending popular hot, history historical past, package library module dependency,
-  shell terminal command bash, screenshot snapshot capture, math mathematics, app application, phone telephone mobile`;
+  shell terminal command bash, screenshot snapshot capture, math mathematics, phone telephone mobile,
+  row record entry, column field attribute property, dialog popup modal, hash checksum digest, status state health,
+  count number, size length, multiple batch bulk several many, detail information metadata describe,
+  current now today realtime live, latest recent newest, similar related, relation relationship link connection,
+  entity node, permission privilege role access, secret credential password token, transcript subtitle caption,
+  elevation altitude height, memory ram, cpu processor, disk storage, expense spending, income earning revenue salary,
+  identifier id uuid guid, coordinates geocode latitude longitude, tweet twitter, calendar agenda schedule,
+  schedule cron recurring, holder shareholder owner, version release revision, workflow pipeline automation,
+  template boilerplate, definition meaning dictionary`;
 
 /** Words of one subject. */
 const SUBJECTS = `
@@ -155,6 +168,26 @@ const CHINESE = `
   商品 product, 购物 shopping, 公司 company, 企业 company, 商业 business, 科技 technology, 游戏 game, 电影 movie,
   图书 book, 体育 sport, 娱乐 entertainment, 菜谱 recipe, 美食 food, 健康 health, 教育 education, 论文 paper,
   法律 law, 汽车 car, 中国 china, 中文 chinese`;
+
+/** What a query means by a phrase or a value, which its words alone do not say. */
+export const IMPLIED: readonly (readonly [RegExp, string])[] = [
+  [/\b(log|sign) in\b/i, "login"],
+  [/\b(log|sign) out\b/i, "logout"],
+  [/\bhow many\b/i, "count"],
+  [/\bhow far\b/i, "distance"],
+  [/\bhow long\b/i, "duration"],
+  [/\bgo to\b/i, "navigate"],
+  [/\bget rid of\b/i, "delete"],
+  [/\blook(ing)? (up|for)\b/i, "search"],
+  [/\bturn on\b/i, "enable"],
+  [/\bturn off\b/i, "disable"],
+  [/\bwho am i\b/i, "current user"],
+  [/\bto-do/i, "todo"],
+  [/\bprs?\b/i, "pull request"],
+  [/\bhttps?:\/\/|\bwww\./i, "url"],
+  [/\be-mail|\w@[\w-]+\.\w/i, "email"],
+  [/\w\.(txt|md|json|ya?ml|csv|pdf|docx|xlsx|png|jpe?g)\b/i, "file"],
+];
 
 export const ENGLISH_OF: ReadonlyMap<string, string> = new Map(
   CHINESE.split(",").map((pair) => pair.trim().split(" ") as [string, string]),

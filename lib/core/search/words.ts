@@ -13,6 +13,28 @@ const STOP_WORDS = new Set(
     which while who whom whose why will with within without would you your yours`),
 );
 
+/** Each short form counts as the word before it. */
+const ABBREVIATIONS = `
+  application app, argument arg, authentication auth, bitcoin btc, calculate calc, command cmd, configuration config,
+  cryptocurrency crypto, database db, dependency dep, directory dir, environment env, ethereum eth, image img,
+  information info, javascript js, kubernetes k8s, latitude lat, longitude lng lon, markdown md, message msg,
+  mongodb mongo, organization org, parameter param, postgresql postgres, powerpoint ppt pptx, repository repo,
+  specification spec, statistic stat, transaction tx, typescript ts, variable var`;
+
+const OWN_STEMS = new Map([
+  // Porter's rules would make these the same as "new" and "import".
+  ["news", "news"],
+  ["important", "important"],
+  ...ABBREVIATIONS.split(",").flatMap((group) => {
+    const [word = "", ...shortForms] = listOf(group);
+    return shortForms.flatMap((form) => [form, `${form}s`]).map((form) => [form, stemmer(word)] as const);
+  }),
+]);
+
+export function stemOf(word: string): string {
+  return OWN_STEMS.get(word) ?? stemmer(word);
+}
+
 /** Words that any request may hold, whatever it is for. They count, but for little. */
 const VAGUE_STEMS = new Set(
   listOf(`
@@ -25,7 +47,7 @@ const VAGUE_STEMS = new Set(
     particularly platform plugin popular possible potential prefer provide quick quickly recent recently regarding
     related relevant require right see seem server service several small something specific specifically still
     suggest suggestion suitable support sure take tell thing think three time today tool top try two type understand
-    up upcoming use used useful user using various want way well wish wonder work world year`).map(stemmer),
+    up upcoming use used useful user using various want way well wish wonder work world year`).map(stemOf),
 );
 
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";
@@ -59,8 +81,6 @@ export function wordsIn(text: string): string[] {
   }
   return words;
 }
-
-export const stemOf: (word: string) => string = stemmer;
 
 export function isVague(stem: string): boolean {
   return VAGUE_STEMS.has(stem) || /^\d+$/.test(stem);

@@ -21,6 +21,15 @@ const TOOLS: [string, string, string, string?][] = [
   ["Sky", "outlook", "The weather for a place.", "postal_code"],
   ["Sky", "jin_ri", "获取今天的新闻"],
   ["Town", "cafes", "Lists each café and physician."],
+  ["Town", "new_resident", "Adds a new one."],
+  ["Town", "residents", "Gives the count."],
+  ["Disk", "drop_database", "Drops it."],
+  ["Disk", "tidy", "Sorts old photos, and then makes a backup."],
+  ["Disk", "keep", "Makes a backup, and then sorts old photos."],
+  ["Disk", "download", "Takes a URL."],
+  ["Shop", "invoice_refund", "Refunds an invoice payment, with a receipt for the invoice."],
+  ["Shop", "late", "Shows each invoice that is overdue by a week or a month."],
+  ["Shop", "chase", "Phones whoever is overdue by a week or a month."],
 ];
 const texts = TOOLS.map(([provider, name, description, argument = "id"]) => {
   const inputSchema = { properties: { [argument]: { type: "string" } } };
@@ -45,6 +54,11 @@ describe("a search", () => {
     ["a related word", "doctor", "town__cafes"],
     ["Chinese", "今天新闻", "sky__jin_ri"],
     ["English for Chinese", "news", "sky__jin_ri"],
+    ["a short form", "dbs", "disk__drop_database"],
+    ["what a phrase implies", "how many?", "town__residents"],
+    ["what a value implies", "https://example.com/a", "disk__download"],
+    ["the start of a description", "backup", "disk__keep"],
+    ["more of the words, before one strong match", "overdue invoice", "shop__late"],
     ["other accents", "CAFÉ", "town__cafes"],
     ["an exact name", "GET", "jira__get"],
     ["a name among words", "weather for a place, or jira__create_issue", "jira__create_issue"],
