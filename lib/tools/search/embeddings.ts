@@ -11,8 +11,8 @@ const WAIT_SECONDS = 2;
 const BATCH_SECONDS = 60;
 const PAUSE_MS = 30_000;
 const BATCH_SIZE = 32;
-/** Small models take 512 tokens, and some servers refuse more. */
-const MAX_TEXT_LENGTH = 1000;
+/** Small models take 512 tokens, and some servers refuse more. A token can be as short as one byte. */
+const MAX_TEXT_BYTES = 500;
 const MAX_KEPT_BYTES = 128 * 2 ** 20;
 
 /** The vectors of one view's tools. */
@@ -25,7 +25,7 @@ interface Job {
 
 function inputOf(text: string): string {
   // A cut can leave half of a character, which UTF-8 replaces.
-  return Buffer.from(text.slice(0, MAX_TEXT_LENGTH)).toString();
+  return Buffer.from(text).toString("utf8", 0, MAX_TEXT_BYTES);
 }
 
 function dot(left: Float32Array, right: Float32Array): number {

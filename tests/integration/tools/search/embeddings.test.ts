@@ -15,6 +15,11 @@ let failure: { status: number; body: unknown } | undefined;
 const service = await listenOnLoopback(async (request, response) => {
   const body = (await json(request)) as { model: string; input: string[] };
   received.push({ url: request.url, authorization: request.headers.authorization, ...body });
+  // As llama.cpp does with a small model, for which each of these characters is a token.
+  if (body.input.some((text) => (text.match(/[猫,]/g) ?? []).length > 510)) {
+    response.writeHead(500).end();
+    return;
+  }
   const data = body.input.map((text, index) => ({
     index,
     embedding: /owl|eule/i.test(text) ? [3, 0] : [0, 2],
@@ -58,6 +63,13 @@ describe("an embeddings endpoint", () => {
       [expect.stringContaining("hidden")],
       ["Eule tracker__bats"],
     ]);
+  });
+
+  it("is sent no more of a definition or a query than a small model takes", async () => {
+    const owls = { ...tool("owls"), description: "猫".repeat(900) };
+    const { ada } = await teamWith(gateway, [], {}, { keys: { [ADA_KEY]: [tool("bats"), owls] } });
+
+    expect(await found(ada.mcp(SEARCH_MODE), `Eule${",".repeat(900)}`)).toEqual(["tracker__owls"]);
   });
 
   it.each([
