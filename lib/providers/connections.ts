@@ -4,7 +4,7 @@ import { dropConnections } from "../identity/tenancy/members";
 import { change, type Context, type Member } from "../identity/tenancy/principal";
 import type { AuditedWrite } from "../store/audit/record";
 import { newId } from "../store/ids";
-import type { Keys } from "../store/keys";
+import { fingerprintOf, type Keys } from "../store/keys";
 import { mapPage, type Page } from "../store/paging";
 import { by, containing, Keyset, type Sorted } from "../store/sorting";
 import { acceptSecrets, connectionRow, sealSecrets, type Secrets } from "./credentials";
@@ -85,15 +85,16 @@ export async function listConnections(
   { store }: Context,
   member: Member,
   query: Sorted<typeof ORDERS> & { readonly search?: string | undefined },
-): Promise<Page<ConnectionSummary>> {
+): Promise<Page<ConnectionSummary & { fingerprint: string }>> {
   const keyset = new Keyset(ORDERS, query);
   const rows = await store.db.connection.findMany({
     ...keyset.find({ memberId: member.id }, containing(query.search, "provider.slug", "thread")),
-    select: { id: true, thread: true, createdAt: true, provider: { select: { slug: true } } },
+    select: { id: true, thread: true, createdAt: true, secrets: true, provider: { select: { slug: true } } },
   });
-  return mapPage(keyset.pageOf(rows), ({ provider, thread, createdAt }) => ({
+  return mapPage(keyset.pageOf(rows), ({ provider, thread, createdAt, secrets }) => ({
     provider: provider.slug,
     thread,
     createdAt,
+    fingerprint: fingerprintOf(secrets),
   }));
 }

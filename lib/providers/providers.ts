@@ -14,7 +14,7 @@ import type { AuditedWrite } from "../store/audit/record";
 import { topics } from "../store/changes";
 import type { Provider as ProviderRow } from "../store/generated/client";
 import { newId } from "../store/ids";
-import type { Keys } from "../store/keys";
+import { fingerprintOf, type Keys } from "../store/keys";
 import type { Db } from "../store/store";
 import { checkAuthFields, exchangesForOtherName } from "./auth-fields";
 import {
@@ -73,6 +73,11 @@ export async function findProviderRow(db: Db, tenantId: string, slug: string): P
   const row = await db.provider.findUnique({ where: { tenantId_slug: { tenantId, slug } } });
   if (!row) throw noSuchProvider(slug);
   return row;
+}
+
+/** The key of a client certificate needs none, since another key comes with another certificate. */
+export function sharedFingerprintOf({ sharedSecrets }: ProviderRow): string | null {
+  return sharedSecrets && fingerprintOf(sharedSecrets);
 }
 
 /** Checks what no single field can tell. The shared secrets `kept`, and `keptKey`, may stay if none are given. */
@@ -158,6 +163,8 @@ export async function saveProvider(
   const fields = changedFields(keys, before, wanted);
   if (fields.length === 0) return;
   const outdates = fields.some((field) => SEEN_BY_PROVIDER.includes(field) || PROGRAM_FIELDS.includes(field));
+  // Sealed anew, the same secret would get another fingerprint.
+  if (sharedSecrets && !fields.includes("secret")) data.sharedSecrets = before.sharedSecrets;
   await db.provider.update({ where: { id }, data: { ...data, epoch: before.epoch + (outdates ? 1 : 0) } });
   write.touch(topics.tenant(tenantId));
   if (outdates || disabled || wanted.definition.command !== null) write.touch(topics.retired(id));

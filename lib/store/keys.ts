@@ -79,6 +79,11 @@ export class Keys {
   }
 }
 
+/** Tells one sealing from another. Each has a random nonce, so no guess at the value can be checked against this. */
+export function fingerprintOf(sealed: Uint8Array): string {
+  return hash("sha256", sealed).slice(0, 12);
+}
+
 export function randomSecret(): string {
   return randomBytes(32).toString("base64url");
 }

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { parseAsString, useQueryStates } from "nuqs";
 import { useEffect, useState, type ReactNode } from "react";
 import { isPerMember } from "@/lib/core/schemas/provider";
+import type { Expected } from "@/lib/entry/api/contract/edits";
 import type { ListedProviderItem } from "@/lib/entry/api/contract/providers";
 import { api } from "../../api/client";
 import { useRead, useWrite } from "../../api/hooks";
@@ -16,15 +17,18 @@ import type { FormValues } from "../../ui/form-values";
 import { Loaded } from "../../ui/loaded";
 import { ErrorNotice, Notice } from "../../ui/notice";
 import { Card } from "../../ui/page";
+import { useEdit } from "../../ui/use-edit";
 
 interface Props {
   readonly member: string;
   readonly provider: ListedProviderItem;
+  readonly connection: { readonly fingerprint: string } | undefined;
 }
 
-function ConnectDialog({ member, provider, onClose }: Props & { onClose: () => void }): ReactNode {
+function ConnectDialog({ member, provider, connection, onClose }: Props & { onClose: () => void }): ReactNode {
   const { tenant } = useViewer();
   const write = useWrite();
+  const { opened, expecting } = useEdit(connection);
   // The admin agrees to the origin that they first read, whatever a later poll brings.
   const [origin] = useState(provider.origin);
   const place = { tenant, member, provider: provider.slug };
@@ -35,10 +39,10 @@ function ConnectDialog({ member, provider, onClose }: Props & { onClose: () => v
       location.assign((await api("beginConsent", { ...place, body: {} })).url);
       return;
     }
-    await write("putConnection", {
-      ...place,
-      body: { ...secretsFrom(values, provider.secretFields), origin },
-    });
+    const body = { ...secretsFrom(values, provider.secretFields), origin };
+    const put = (expected: Expected): Promise<unknown> =>
+      write("putConnection", { ...place, body: { ...body, expected } });
+    await (opened ? expecting(["fingerprint"], put) : put(null));
     await write("runTurn", { tenant, member, body: { provider: provider.slug } });
     onClose();
   }
@@ -57,12 +61,13 @@ function ConnectDialog({ member, provider, onClose }: Props & { onClose: () => v
   );
 }
 
-function Actions({ member, provider, isConnected }: Props & { isConnected: boolean }): ReactNode {
+function Actions(props: Props): ReactNode {
+  const { member, provider, connection } = props;
   const { tenant } = useViewer();
   const write = useWrite();
   return (
     <div className="flex gap-1">
-      {isConnected && (
+      {connection && (
         <ConfirmButton
           variant="ghost"
           size="small"
@@ -76,9 +81,9 @@ function Actions({ member, provider, isConnected }: Props & { isConnected: boole
       )}
       <DialogButton
         size="small"
-        dialog={(close) => <ConnectDialog member={member} provider={provider} onClose={close} />}
+        dialog={(close) => <ConnectDialog {...props} onClose={close} />}
       >
-        {isConnected ? "Replace" : "Connect"}
+        {connection ? "Replace" : "Connect"}
       </DialogButton>
     </div>
   );
@@ -122,6 +127,7 @@ export function ServiceConnections({ member }: { member: string }): ReactNode {
   const { tenant } = useViewer();
   const query = useRead("getView", { tenant, member });
   const listed = useWholeList("listProviders", { tenant }).data;
+  const connections = useWholeList("listConnections", { tenant, member }).data;
   return (
     <>
       <ConsentReturn member={member} />
@@ -132,7 +138,7 @@ export function ServiceConnections({ member }: { member: string }): ReactNode {
               .filter(({ authType }) => isPerMember(authType))
               .map((state) => {
                 const provider = listed?.find(({ slug }) => slug === state.slug);
-                const isConnected = state.status !== "not_connected";
+                const connection = connections?.find((found) => found.provider === state.slug && found.thread === null);
                 return (
                   <li key={state.slug} aria-label={state.name}>
                     <Card className="flex h-full items-start gap-3 p-4">
@@ -140,7 +146,7 @@ export function ServiceConnections({ member }: { member: string }): ReactNode {
                         <ProviderTitle provider={state} />
                         <ProviderState provider={state} view={view} />
                       </div>
-                      {provider && <Actions member={member} provider={provider} isConnected={isConnected} />}
+                      {provider && connections && <Actions member={member} provider={provider} connection={connection} />}
                     </Card>
                   </li>
                 );

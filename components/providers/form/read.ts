@@ -111,8 +111,8 @@ export function readDefinition(values: FormValues, before?: ProviderItem): Defin
   };
 }
 
-/** A secret is sent only to the place that its form showed. */
+/** A secret is sent only to the place that its form showed, and replaces only the one that was stored then. */
 export const PROVIDER_DEPENDENCIES: Dependencies = {
-  auth: ["auth", "url", "command", "args", "env", "cwd"],
+  auth: ["auth", "fingerprint", "url", "command", "args", "env", "cwd"],
   tls: ["tls", "url"],
 };

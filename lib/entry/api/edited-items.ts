@@ -1,11 +1,11 @@
 import { overrideOf } from "../../core/schemas/overrides";
-import type { Context } from "../../identity/tenancy/principal";
+import { threadFor, type Context } from "../../identity/tenancy/principal";
 import { findProfileOfCaller } from "../../providers/profiles";
-import { findProviderRow } from "../../providers/providers";
+import { findProviderRow, sharedFingerprintOf } from "../../providers/providers";
 import { definitionOf } from "../../providers/tenant-setup";
 import { findProjection } from "../../reports/projections/saved";
+import { fingerprintOf } from "../../store/keys";
 import type { Db } from "../../store/store";
-import { fingerprintOf } from "../../tools/approvals/webhook";
 import type { ApiInput } from "./client";
 import { operations, type OperationId, type Operations } from "./contract";
 import type { Operation, ParamsOf } from "./contract/operation";
@@ -46,7 +46,21 @@ const EDITED_ITEMS: { [Id in EditId]: EditedItem<ParamsOf<Operations[Id]>> } = {
     async read(db, context, { provider }) {
       const row = await findProviderRow(db, context.tenant.id, provider);
       const screen = await screenFor(context, db);
-      return screen({ ...definitionOf(row), slug: row.slug, disabled: row.disabled });
+      const { slug, disabled } = row;
+      return screen({ ...definitionOf(row), slug, disabled, fingerprint: sharedFingerprintOf(row) });
+    },
+  },
+  putConnection: {
+    name: ({ member, provider }) => `The connection of ${member} to ${provider}`,
+    async read(db, context, { member, provider }, { thread }) {
+      const connection = await db.connection.findFirst({
+        where: {
+          member: { tenantId: context.tenant.id, handle: member },
+          provider: { slug: provider },
+          thread: threadFor(context, typeof thread === "string" ? thread : null),
+        },
+      });
+      return connection && { fingerprint: fingerprintOf(connection.secrets) };
     },
   },
   setOverride: {
@@ -72,7 +86,7 @@ const EDITED_ITEMS: { [Id in EditId]: EditedItem<ParamsOf<Operations[Id]>> } = {
     name: () => "A webhook",
     async read(db, { tenant }) {
       const webhook = await db.webhook.findUnique({ where: { tenantId: tenant.id } });
-      return webhook && { origin: webhook.origin, fingerprint: fingerprintOf(webhook) };
+      return webhook && { origin: webhook.origin, fingerprint: fingerprintOf(webhook.secrets) };
     },
   },
 };

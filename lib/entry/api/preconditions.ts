@@ -31,7 +31,7 @@ function refuseUnexpected(name: string, item: object | null, expected: Expected,
   if (!item) throw new Problem("not_found", `${name} has been removed, so nothing was saved.`);
   const differences = differencesOf(item as Fields, expected, changes);
   if (differences.length === 0) return;
-  const fields = differences.map(({ field }) => field).join(", ");
+  const fields = differences.map(({ field }) => (field === "fingerprint" ? "the secret" : field)).join(", ");
   throw new Problem("conflict", `Nothing was saved, because somebody else has changed ${fields}.`, {
     differences,
   });

@@ -1,10 +1,10 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { managedByConfig, Problem } from "../../core/base/problem";
 import { webhookInput, type WebhookInput } from "../../core/schemas/tenant";
 import { change, type Context } from "../../identity/tenancy/principal";
 import type { AuditedWrite } from "../../store/audit/record";
 import type { Webhook } from "../../store/generated/client";
-import type { Keys } from "../../store/keys";
+import { fingerprintOf, type Keys } from "../../store/keys";
 import { differs } from "../../store/rows";
 import type { Db } from "../../store/store";
 
@@ -12,11 +12,6 @@ export const KEY_PREFIX = "whsec_";
 
 export function openWebhook(keys: Keys, { tenantId, secrets }: Webhook): WebhookInput {
   return webhookInput.parse(JSON.parse(keys.open(secrets, `webhook ${tenantId}`) ?? "null"));
-}
-
-/** Of the sealed bytes, so it tells nothing about the address or the secret. */
-export function fingerprintOf({ secrets }: Webhook): string {
-  return createHash("sha256").update(secrets).digest("hex").slice(0, 12);
 }
 
 export function noWebhook(): Problem {
@@ -71,7 +66,7 @@ export async function getWebhook({ store: { db }, tenant }: Context): Promise<We
   });
   return {
     ...webhook,
-    fingerprint: fingerprintOf(webhook),
+    fingerprint: fingerprintOf(webhook.secrets),
     queued: counts.nextAt,
     undelivered: counts._all - counts.nextAt,
   };

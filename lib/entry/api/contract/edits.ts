@@ -3,6 +3,9 @@ import { z } from "zod";
 /** Fields as their reader last saw them. Null: there was no such item. */
 export type Expected = Readonly<Record<string, unknown>> | null;
 
+/** Stands in `expected` for a secret, which cannot be read back. */
+export const fingerprint = z.string().describe("Changes when the secret is replaced, and tells nothing of it.");
+
 type Expecting<Shape extends z.ZodRawShape> = z.ZodObject<
   Shape & { expected: z.ZodOptional<z.ZodType<Expected, Expected>> },
   z.core.$strict

@@ -10,7 +10,7 @@ import {
   secretField,
   tlsInput,
 } from "../../../core/schemas/provider";
-import { expecting } from "./edits";
+import { expecting, fingerprint } from "./edits";
 import { EVERY_ROLE, listOf, operation, paging, searchIn, sortBy, timestamp } from "./operation";
 
 /** What every member may know of a provider. */
@@ -30,6 +30,7 @@ export type ProviderSummary = z.output<typeof providerSummary>;
 const providerDetail = z.object({
   ...providerDefinition.shape,
   hasSharedSecret: z.boolean().describe("Whether a shared secret, or an OAuth client's, is stored."),
+  fingerprint: fingerprint.nullable(),
   published: z.object({ at: timestamp, by: z.string() }).nullable(),
   connections: z.int(),
   overlays: z.int(),
@@ -103,7 +104,7 @@ export const providerOperations = {
     path: "/tenants/{tenant}/providers/{provider}",
     summary: "Change a provider; a new origin drops its connections and its shared secret",
     callers: ["admin"],
-    body: expecting(providerPatch),
+    body: expecting(providerPatch, [...Object.keys(providerPatch.shape), "fingerprint"]),
     takesDocument: true,
     output: provider,
   }),
@@ -167,7 +168,7 @@ export const providerOperations = {
       sort: sortBy(["provider", "createdAt"], "-createdAt"),
       search: searchIn("the provider's slug or the thread"),
     }),
-    output: listOf(connection),
+    output: listOf(connection.extend({ fingerprint })),
   }),
   putConnection: operation({
     method: "PUT",
@@ -175,13 +176,13 @@ export const providerOperations = {
     summary: "Store a member's credential; this does not discover",
     callers: ["self", "host"],
     confinedBy: ["thread"],
-    body: z.strictObject({
+    body: expecting(z.strictObject({
       ...givenSecrets,
       ...inThread,
       origin: text(8192)
         .optional()
         .describe("The provider's origin as the member saw it. If it has changed, nothing is stored."),
-    }),
+    }), ["fingerprint"]),
     output: connection,
   }),
   removeConnection: operation({

@@ -17,6 +17,7 @@ import {
   createProvider,
   findProviderRow,
   removeProvider,
+  sharedFingerprintOf,
   updateProvider,
 } from "../../../providers/providers";
 import { definitionOf } from "../../../providers/tenant-setup";
@@ -31,6 +32,7 @@ import { withNullThread } from "./scope";
 
 interface Detail extends ProviderSummary, ProviderDefinition, ProviderCounts {
   readonly hasSharedSecret: boolean;
+  readonly fingerprint: string | null;
   readonly published: { at: Date; by: string } | null;
 }
 
@@ -67,6 +69,7 @@ function detailOf(
     ...definition,
     ...counts,
     hasSharedSecret: row.sharedSecrets !== null,
+    fingerprint: sharedFingerprintOf(row),
     published,
   };
 }

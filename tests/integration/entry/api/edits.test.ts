@@ -88,6 +88,44 @@ describe("an edit that says what it expects", () => {
     expect(refused.text).not.toContain("private-path");
   });
 
+  it.each([
+    ["shared key", (secret: string) => ({ type: "shared", secret })],
+    ["client secret", (clientSecret: string) => ({ type: "oauth", clientId: "app", clientSecret })],
+  ])("notices a %s that was replaced, and no other edit", async (_, authWith) => {
+    const { ada } = gateway.tenant();
+    const add = (slug: string) =>
+      ada.post("providers", { slug, url: "http://127.0.0.1:9/mcp", auth: authWith("first-secret") });
+    const { fingerprint } = await add("p");
+    expect((await add("twin")).fingerprint).not.toBe(fingerprint);
+    const replace = (secret: string, expected?: object) =>
+      ada.send("PATCH", "providers/p", { auth: authWith(secret), expected });
+
+    await ada.patch("providers/p", { name: "Renamed" });
+    const won = await replace("second-secret", { fingerprint });
+    const lost = await replace("third-secret", { fingerprint });
+
+    expect([won.status, lost.status]).toEqual([200, 409]);
+    const current = won.body.fingerprint as string;
+    expect(lost.body.differences).toEqual([{ field: "fingerprint", expected: fingerprint, current }]);
+    expect((await ada.get("providers/p")).fingerprint).toBe(current);
+    expect((await replace("third-secret")).status).toBe(200);
+  });
+
+  it("notices a service account's key that was given or replaced", async () => {
+    const tenant = gateway.tenant();
+    const { ada } = tenant;
+    await tenant.addProvider({ keys: { one: ["first"], two: ["second"], three: ["third"] } });
+    await ada.post("service-accounts", { id: "bot" });
+    const put = (secret: string, expected: object | null, thread?: string) =>
+      ada.status("PUT", "members/bot/connections/tracker", { secret, expected, thread });
+
+    expect([await put("one", null), await put("three", null)]).toEqual([200, 409]);
+    const [{ fingerprint }] = await ada.items("members/bot/connections");
+    expect([await put("two", { fingerprint }), await put("three", { fingerprint })]).toEqual([200, 409]);
+    expect(await put("three", null, "t1")).toBe(200);
+    expect((await ada.turn(undefined, "bot")).tools).toMatchObject([{ upstreamName: "second" }]);
+  });
+
   it("tells nobody what they could not read", async () => {
     const admin = await ownTenant("screened");
     await admin.post("providers", { slug: "p", command: "true", args: ["hunter2"], sandbox: false });
