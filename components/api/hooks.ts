@@ -1,8 +1,14 @@
-import { useQuery, useQueryClient, type UseQueryOptions, type UseQueryResult } from "@tanstack/react-query";
+import {
+  useQuery,
+  useQueryClient,
+  type QueryClient,
+  type UseQueryOptions,
+  type UseQueryResult,
+} from "@tanstack/react-query";
 import { useCallback } from "react";
 import type { ApiClient, ApiInput, ApiOutput } from "@/lib/entry/api/client";
 import type { OperationId } from "@/lib/entry/api/contract";
-import { api } from "./client";
+import { api, hasStatus } from "./client";
 
 type ReadOptions<Output> = Pick<UseQueryOptions<Output>, "enabled" | "refetchInterval" | "placeholderData">;
 
@@ -15,12 +21,21 @@ export function useRead<Id extends OperationId>(
   return useQuery({ queryKey: [id, input], queryFn: () => api(id, input), ...options });
 }
 
+/** The page offered what was refused, so the role that it shows may be an old one. */
+export function recheckRoleAfter(error: unknown, queryClient: QueryClient): void {
+  if (!hasStatus(error, 403)) return;
+  void queryClient.invalidateQueries({ queryKey: ["getAccount"] }, { cancelRefetch: false });
+}
+
 /** A client for changes: after each one, everything on the page is read again. */
 export function useWrite(): ApiClient {
   const queryClient = useQueryClient();
   return useCallback<ApiClient>(
     async (id, input) => {
-      const output = await api(id, input);
+      const output = await api(id, input).catch((error: unknown) => {
+        recheckRoleAfter(error, queryClient);
+        throw error;
+      });
       // A first read that is still under way would otherwise be kept, with what it saw before the change.
       await queryClient.cancelQueries();
       void queryClient.invalidateQueries();

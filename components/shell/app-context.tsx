@@ -1,9 +1,10 @@
 "use client";
 
-import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { useState, type ReactNode } from "react";
 import { ApiError } from "../api/client";
+import { recheckRoleAfter } from "../api/hooks";
 import { POLL_MILLISECONDS } from "../api/polling";
 import { ToastProvider } from "../ui/toast";
 
@@ -13,13 +14,15 @@ function isWorthRetrying(failures: number, error: Error): boolean {
 }
 
 function createQueryClient(): QueryClient {
-  return new QueryClient({
+  const queryClient: QueryClient = new QueryClient({
+    queryCache: new QueryCache({ onError: (error) => recheckRoleAfter(error, queryClient) }),
     defaultOptions: {
       // The browser's idea of being offline says nothing about a server on the same machine.
       queries: { refetchInterval: POLL_MILLISECONDS, retry: isWorthRetrying, networkMode: "always" },
       mutations: { networkMode: "always" },
     },
   });
+  return queryClient;
 }
 
 export function AppContext({ children }: { children: ReactNode }): ReactNode {

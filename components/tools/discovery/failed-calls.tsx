@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { FailedCallItem } from "@/lib/entry/api/contract/overlays";
 import { useRead } from "../../api/hooks";
-import { SELDOM } from "../../api/polling";
+import { usuallyIf } from "../../api/polling";
 import { useViewer } from "../../shell/viewer";
 import { Notice } from "../../ui/notice";
 import { STATES } from "../../ui/states";
@@ -9,7 +9,13 @@ import { RelativeTime } from "../../ui/time";
 
 export function useFailedCalls(): readonly FailedCallItem[] {
   const { tenant } = useViewer();
-  return useRead("listFailures", { tenant, query: { limit: 1 } }, SELDOM).data?.failedCalls ?? [];
+  const query = useRead(
+    "listFailures",
+    { tenant, query: { limit: 1 } },
+    // "The last call failed" is untrue as soon as one works.
+    { refetchInterval: ({ state }) => usuallyIf(Boolean(state.data?.failedCalls.length)) },
+  );
+  return query.data?.failedCalls ?? [];
 }
 
 /** A call stores no failure, so without these a page would show nothing of an outage that only calls have met. */
