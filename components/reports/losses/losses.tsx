@@ -13,6 +13,10 @@ const WORDS: Record<LossKind, readonly [noun: string, link: string]> = {
   unaskedTools: ["tool", "held for approval from now on, for"],
   limitedTools: ["tool", "under other conditions, which may hold or deny more calls, for"],
   withheldDefinitions: ["definition", "withheld from everyone until an admin reviews"],
+  unlistedProviders: [
+    "provider",
+    "with no tool list stored, whose tools will be withheld until an admin reviews them:",
+  ],
   personas: ["persona", "left without a provider:"],
   tokens: ["token", "of"],
   clients: ["connected client", "of"],

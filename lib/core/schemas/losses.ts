@@ -5,6 +5,7 @@ export const LOSS_KINDS = [
   "unaskedTools",
   "limitedTools",
   "withheldDefinitions",
+  "unlistedProviders",
   "personas",
   "tokens",
   "clients",

@@ -80,12 +80,20 @@ function personaLosses({ before, after }: Stocks): Loss[] {
 async function withheldBy(context: Context, edits: readonly Edit[]): Promise<Loss[]> {
   let count = 0;
   const slugs: string[] = [];
+  const unlisted: string[] = [];
   for (const { was, is } of edits) {
     if (was.definition.pinned || !is.definition.pinned) continue;
-    count += (await listUnaccepted(context, is.slug, { limit: 1 })).total;
-    slugs.push(is.slug);
+    const { total } = await listUnaccepted(context, is.slug, { limit: 1 });
+    count += total;
+    if (total > 0) slugs.push(is.slug);
+    // An edit or an eviction drops the lists of a provider that is in use, and then there is nothing to count.
+    else if ((await context.store.db.overlay.count({ where: { providerId: is.id } })) === 0)
+      unlisted.push(is.slug);
   }
-  return lossOf("withheldDefinitions", count, slugs);
+  return [
+    ...lossOf("withheldDefinitions", count, slugs),
+    ...lossOf("unlistedProviders", unlisted.length, unlisted),
+  ];
 }
 
 function inOrder(losses: readonly Loss[]): Loss[] {

@@ -173,6 +173,9 @@ describe("a member", () => {
 describe("a provider", () => {
   it("that is pinned while in use withholds its tools", async () => {
     const { ada, bob } = await gateway.team();
+    expect(await lossesOf(ada, "patch", "providers/tracker", { pinned: true })).toEqual([
+      "1 unlistedProviders: tracker",
+    ]);
     await bob.turn();
 
     expect(await lossesOf(ada, "patch", "providers/tracker", { pinned: true })).toEqual([
