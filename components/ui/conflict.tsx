@@ -26,10 +26,15 @@ export function Conflict({ differences }: Props): ReactNode {
       <div role="group" aria-label="Their change" tabIndex={0} className="max-h-56 space-y-2 overflow-y-auto">
         {differences.map(({ field, label, expected, current }) =>
           field === "fingerprint" ? (
-            <p key={field}>{current === null ? "They removed the secret." : "They stored a new secret, which cannot be shown."}</p>
+            <p key={field}>
+              {current === null
+                ? "They removed the secret."
+                : "They stored a new secret, which cannot be shown."}
+            </p>
           ) : (
-          <TextDifference key={field} label={label} before={linesOf(expected)} after={linesOf(current)} />
-        ))}
+            <TextDifference key={field} label={label} before={linesOf(expected)} after={linesOf(current)} />
+          ),
+        )}
       </div>
     </div>
   );

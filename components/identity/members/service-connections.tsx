@@ -25,7 +25,12 @@ interface Props {
   readonly connection: { readonly fingerprint: string } | undefined;
 }
 
-function ConnectDialog({ member, provider, connection, onClose }: Props & { onClose: () => void }): ReactNode {
+function ConnectDialog({
+  member,
+  provider,
+  connection,
+  onClose,
+}: Props & { onClose: () => void }): ReactNode {
   const { tenant } = useViewer();
   const write = useWrite();
   const { opened, expecting } = useEdit(connection);
@@ -79,10 +84,7 @@ function Actions(props: Props): ReactNode {
           Disconnect
         </ConfirmButton>
       )}
-      <DialogButton
-        size="small"
-        dialog={(close) => <ConnectDialog {...props} onClose={close} />}
-      >
+      <DialogButton size="small" dialog={(close) => <ConnectDialog {...props} onClose={close} />}>
         {connection ? "Replace" : "Connect"}
       </DialogButton>
     </div>
@@ -138,7 +140,9 @@ export function ServiceConnections({ member }: { member: string }): ReactNode {
               .filter(({ authType }) => isPerMember(authType))
               .map((state) => {
                 const provider = listed?.find(({ slug }) => slug === state.slug);
-                const connection = connections?.find((found) => found.provider === state.slug && found.thread === null);
+                const connection = connections?.find(
+                  (found) => found.provider === state.slug && found.thread === null,
+                );
                 return (
                   <li key={state.slug} aria-label={state.name}>
                     <Card className="flex h-full items-start gap-3 p-4">
@@ -146,7 +150,9 @@ export function ServiceConnections({ member }: { member: string }): ReactNode {
                         <ProviderTitle provider={state} />
                         <ProviderState provider={state} view={view} />
                       </div>
-                      {provider && connections && <Actions member={member} provider={provider} connection={connection} />}
+                      {provider && connections && (
+                        <Actions member={member} provider={provider} connection={connection} />
+                      )}
                     </Card>
                   </li>
                 );

@@ -19,7 +19,7 @@ interface Props {
   readonly conditions?: readonly { readonly when: readonly string[] }[];
 }
 
-function wordsFor({ permission, approver, approverGroup }: Props): string {
+export function wordsFor({ permission, approver, approverGroup }: Props): string {
   if (permission !== "ask" || approver === undefined || approver === "member") return permission;
   if (approver === "admin") return "ask an admin";
   return `ask ${typeof approver === "object" ? approver.group : (approverGroup ?? "a group")}`;

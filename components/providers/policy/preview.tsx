@@ -14,7 +14,7 @@ import { Card, Inline, Section } from "../../ui/page";
 import { useLocalRows } from "../../ui/paging";
 import { Mono } from "../../ui/text";
 import { count } from "../../ui/words";
-import { PermissionBadge } from "./permission";
+import { PermissionBadge, wordsFor } from "./permission";
 import { ReplayedCalls } from "./replay";
 
 const MEMBERS_NAMED = 3;
@@ -42,6 +42,17 @@ function Members({ members, memberCount }: Change): ReactNode {
   );
 }
 
+/** What the badges cannot tell. */
+function Terms({ from, to, fromTerms = from.permission, toTerms = to.permission }: Change): ReactNode {
+  if (fromTerms === wordsFor(from) && toTerms === wordsFor(to)) return null;
+  return (
+    <p className="text-xs wrap-anywhere">
+      Now: {fromTerms}.<br />
+      After saving: {toTerms}.
+    </p>
+  );
+}
+
 const COLUMNS: Column<Change>[] = [
   {
     header: "Tool, and for whom",
@@ -50,6 +61,7 @@ const COLUMNS: Column<Change>[] = [
       <>
         <Mono>{qualifiedName(change)}</Mono>
         <Members {...change} />
+        <Terms {...change} />
       </>
     ),
   },
@@ -69,7 +81,8 @@ const COLUMNS: Column<Change>[] = [
 function Changes({ title, changes }: { title: string; changes: Change[] }): ReactNode {
   const rows = useLocalRows(changes);
   if (changes.length === 0) return null;
-  const rowKey = (change: Change): string => JSON.stringify([qualifiedName(change), change.from, change.to]);
+  const rowKey = (change: Change): string =>
+    JSON.stringify([qualifiedName(change), change.from, change.to, change.fromTerms, change.toTerms]);
   return (
     <Section title={title}>
       <DataTable stacks label={title} columns={COLUMNS} rows={rows} rowKey={rowKey} empty={null} />
@@ -118,7 +131,7 @@ function ToolChanges({ preview }: { preview: PolicyPreview }): ReactNode {
       )}
       <Changes title="Who gains" changes={going(preview, "gains")} />
       <Changes title="Who loses" changes={going(preview, "loses")} />
-      <Changes title="Other conditions, or another approver" changes={going(preview, "differs")} />
+      <Changes title="Other conditions, approver or quota" changes={going(preview, "differs")} />
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { PERMISSIONS, type Permission } from "../base/fields";
 import { describeCallConditions, describeQuota } from "../schemas/condition-words";
-import { CALLER_FIELDS, type Approver, type Rule, type Strategy } from "../schemas/policy";
+import { CALLER_FIELDS, type Approver, type Quota, type Rule, type Strategy } from "../schemas/policy";
 import {
   callConditionOf,
   marksIn,
@@ -55,6 +55,7 @@ export interface Condition extends Effect {
   readonly rule: number | undefined;
   /** What must all hold. Nothing for the last, which is what happens otherwise. */
   readonly when: readonly string[];
+  readonly quota?: Quota | undefined;
 }
 
 /** Where it depends on unknown facts of a call, this is the loosest outcome. */
@@ -62,6 +63,8 @@ export interface Decision extends Effect {
   readonly strictest: Permission;
   /** The first that holds counts. Empty unless the outcome depends on unknown facts of a call. */
   readonly conditions: readonly Condition[];
+  /** The same, with those that differ only in their quota. Read it with `waysOf`. */
+  readonly ways?: readonly Condition[];
   /** The index of the last rule that matched. */
   readonly rule: number | undefined;
   /** That rule itself. */
@@ -197,15 +200,6 @@ export function isSameEffect(one: Effect, other: Effect): boolean {
   );
 }
 
-/** Equal for two decisions that treat every call alike. */
-export function signatureOf(decision: Decision): string {
-  const nameOf = ({ permission, approver, approverGroup = "" }: Effect): string =>
-    permission === "ask" ? `ask ${approver} ${approverGroup}` : permission;
-  const { conditions } = decision;
-  if (conditions.length === 0) return nameOf(decision);
-  return JSON.stringify(conditions.map((condition) => [nameOf(condition), condition.when]));
-}
-
 /** An `ask` rule that matches only in doubt holds the call, unless it would fare worse without that rule. */
 function despiteDoubt(doubted: Decision | undefined, earlier: Decision): Decision {
   if (!doubted) return earlier;
@@ -222,24 +216,45 @@ function describeConditions(conditions: readonly Condition[]): string {
   return `It depends on the call: ${parts.join("; ")}; otherwise ${conditions.at(-1)?.permission ?? ""}.`;
 }
 
-/** `outcomes` end with the one that needs no unknown fact. */
-function combined(outcomes: Outcome[], otherwise: Outcome): Decision {
-  const usesGrant = outcomes.some(({ decision }) => decision.usesGrant);
-  while (
-    outcomes.length > 1 &&
-    isSameEffect(outcomes.at(-2)?.decision ?? otherwise.decision, otherwise.decision)
-  )
-    outcomes.splice(-2, 1);
-  if (outcomes.length === 1) return otherwise.decision;
+function conditionOf({ decision, when }: Outcome): Condition {
+  const { permission, approver, approverGroup, rule, decidedBy } = decision;
+  const quota = permission === "deny" ? undefined : decidedBy?.quota;
+  return { permission, approver, approverGroup, rule, when, quota };
+}
+
+/** Every way in which a call can go. The first that holds counts, and the last always holds. */
+export function waysOf(decision: Decision): readonly Condition[] {
+  return decision.ways ?? [conditionOf({ decision, when: NONE })];
+}
+
+function isSameWay(one: Condition, other: Condition): boolean {
+  const [left, right] = [one.quota, other.quota];
+  return isSameEffect(one, other) && left?.calls === right?.calls && left?.per === right?.per;
+}
+
+/** Without those before the last that come to the same as the last. */
+function withoutIdle(outcomes: readonly Outcome[], isSame: typeof isSameWay): Outcome[] {
+  const conditions = outcomes.map(conditionOf);
+  const last = conditions.at(-1);
+  const end = conditions.findLastIndex((condition) => last && !isSame(condition, last));
+  return [...outcomes.slice(0, end + 1), ...outcomes.slice(-1)];
+}
+
+/** `all` end with the one that needs no unknown fact. */
+function combined(all: readonly Outcome[], otherwise: Outcome): Decision {
+  if (all.length === 1) return otherwise.decision;
+  const usesGrant = all.some(({ decision }) => decision.usesGrant);
+  const ways = withoutIdle(all, isSameWay).map(conditionOf);
+  if (ways.length === 1) return otherwise.decision;
+  const outcomes = withoutIdle(all, isSameEffect);
+  if (outcomes.length === 1) return { ...otherwise.decision, ways };
 
   const decisions = outcomes.map(({ decision }) => decision);
   const inOrder = decisions.toSorted((left, right) => strictnessOf(left) - strictnessOf(right));
   const [loosest = otherwise.decision, strictest = otherwise.decision] = [inOrder[0], inOrder.at(-1)];
-  const conditions = outcomes.map(({ decision: { permission, approver, approverGroup, rule }, when }) => {
-    return { permission, approver, approverGroup, rule, when };
-  });
+  const conditions = outcomes.length === ways.length ? ways : outcomes.map(conditionOf);
   const reasons = [...otherwise.decision.reasons, describeConditions(conditions)];
-  return { ...loosest, strictest: strictest.permission, conditions, reasons, usesGrant };
+  return { ...loosest, strictest: strictest.permission, conditions, ways, reasons, usesGrant };
 }
 
 const wordsOf = compiledOnce(({ match }) => describeCallConditions(match));

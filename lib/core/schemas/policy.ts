@@ -55,6 +55,8 @@ export const QUOTA_PERIODS = ["minute", "hour", "day"] as const;
 const quota = z.strictObject({ calls: z.int().min(1).max(1_000_000_000), per: word(QUOTA_PERIODS) });
 export type Quota = z.output<typeof quota>;
 
+export const PERIOD_MS: Record<Quota["per"], number> = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
+
 export const rule = z
   .strictObject({
     match,

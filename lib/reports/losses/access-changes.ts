@@ -1,10 +1,9 @@
 // Who gains and loses which tools between two moments of one transaction. It asks no provider.
 import { PERMISSIONS, type Permission } from "../../core/base/fields";
-import { compareText, oneLine } from "../../core/base/text";
+import { compareText } from "../../core/base/text";
 import { buildToolset, type Toolset } from "../../core/catalog/toolset";
-import type { Condition, Decision } from "../../core/policy/decide";
-import { describeQuota } from "../../core/schemas/condition-words";
-import type { Rule } from "../../core/schemas/policy";
+import type { Decision } from "../../core/policy/decide";
+import { signatureOf, termsOf } from "../../core/policy/direction";
 import { loadTenantSetup, type Provider, type TenantSetup } from "../../providers/tenant-setup";
 import type { Keys } from "../../store/keys";
 import type { Services } from "../../store/services";
@@ -48,36 +47,16 @@ export async function readAccess(db: Db, keys: Keys, tenantId: string): Promise<
 interface Permitted {
   /** The loosest that a call can get. */
   readonly permission: Permission;
-  /** Absent where the permission says all. */
+  readonly signature: string;
   readonly terms?: string | undefined;
 }
 
 type Permissions = ReadonlyMap<string, Permitted>;
 
-const DENIED: Permitted = { permission: "deny" };
-const MAX_TERMS_LENGTH = 1000;
+const DENIED: Permitted = { permission: "deny", signature: "deny" };
 
-function describeEffect(effect: Omit<Condition, "when">, rules: readonly Rule[]): string {
-  const { permission, approver, approverGroup, rule } = effect;
-  if (permission === "deny") return permission;
-  const words: string[] = [permission];
-  if (permission === "ask" && approver !== "member")
-    words.push(approverGroup === undefined ? "an admin" : `the group ${approverGroup}`);
-  const quota = rule === undefined ? undefined : rules[rule]?.quota;
-  if (quota) words.push(`(up to ${describeQuota(quota)})`);
-  return words.join(" ");
-}
-
-function permittedBy(decision: Decision, rules: readonly Rule[]): Permitted {
-  const { permission, conditions } = decision;
-  const ways = conditions.map((condition) => {
-    const effect = describeEffect(condition, rules);
-    return condition.when.length > 0
-      ? `${effect} where ${condition.when.join(" and ")}`
-      : `otherwise ${effect}`;
-  });
-  const terms = ways.join("; ") || describeEffect(decision, rules);
-  return { permission, terms: terms === permission ? undefined : terms };
+function permittedBy(decision: Decision): Permitted {
+  return { permission: decision.permission, signature: signatureOf(decision), terms: termsOf(decision) };
 }
 
 /** One of the two moments. Members who are decided alike share one answer. */
@@ -128,7 +107,7 @@ class Moment {
 
   async #decide(setup: TenantSetup, side: Side): Promise<Permissions> {
     const decisions = await decisionsOf(this.services, setup, side, await this.#toolset(setup, side.ref));
-    return new Map([...decisions].map(([name, one]) => [name, permittedBy(one, setup.policy.rules)]));
+    return new Map([...decisions].map(([name, one]) => [name, permittedBy(one)]));
   }
 
   /** An edit drops a provider's stored lists, but at the same origin it will most likely list the same again. */
@@ -170,11 +149,10 @@ function joined(parts: readonly Permissions[]): Permissions {
 
 function toolsBetween(was: Permissions, is: Permissions): ToolChange[] {
   const names = [...new Set([...was.keys(), ...is.keys()])].sort(compareText);
-  const shown = ({ terms }: Permitted): string | undefined => terms && oneLine(terms, MAX_TERMS_LENGTH);
   return names.flatMap((name) => {
     const [from, to] = [was.get(name) ?? DENIED, is.get(name) ?? DENIED];
-    if (from.permission === to.permission && from.terms === to.terms) return [];
-    return { name, from: from.permission, to: to.permission, fromTerms: shown(from), toTerms: shown(to) };
+    if (from.signature === to.signature) return [];
+    return { name, from: from.permission, to: to.permission, fromTerms: from.terms, toTerms: to.terms };
   });
 }
 

@@ -4,8 +4,8 @@ import { pace } from "../../core/base/pace";
 import { forEachYielding } from "../../core/base/steps";
 import { textOfTool } from "../../core/catalog/pinned-text";
 import type { Toolset } from "../../core/catalog/toolset";
-import { decide, signatureOf, type Decision } from "../../core/policy/decide";
-import { directionOf, summaryOf } from "../../core/policy/direction";
+import { decide, waysOf, type Decision } from "../../core/policy/decide";
+import { directionOf, signatureOf, summaryOf } from "../../core/policy/direction";
 import { callerKeyOf, factsOf } from "../../core/policy/match";
 import type { Loss } from "../../core/schemas/losses";
 import { memberOf, type Member } from "../../identity/tenancy/principal";
@@ -60,7 +60,9 @@ export async function decisionsOf(
 }
 
 function haveOtherConditions(from: Decision, to: Decision): boolean {
-  return [from, to].map(summaryOf).includes("depends") && signatureOf(from) !== signatureOf(to);
+  const isLimited = (decision: Decision): boolean =>
+    summaryOf(decision) === "depends" || waysOf(decision).some(({ quota }) => quota);
+  return [from, to].some(isLimited) && signatureOf(from) !== signatureOf(to);
 }
 
 async function compare(services: Services, setup: TenantSetup, was: Side, is: Side): Promise<Narrowed> {

@@ -1,6 +1,5 @@
 // Counts the calls that a draft's quotas would have let through.
-import type { Rule } from "../../core/schemas/policy";
-import { PERIOD_MS } from "../../tools/calls/quotas";
+import { PERIOD_MS, type Rule } from "../../core/schemas/policy";
 import type { Verdict } from "./judge";
 import type { RecordedCall } from "./recorded-calls";
 

@@ -2,7 +2,7 @@ import { forEachYielding } from "../../core/base/steps";
 import { joinedName } from "../../core/catalog/names";
 import { tokensOf } from "../../core/catalog/token-cost";
 import type { Tool } from "../../core/catalog/toolset";
-import { signatureOf } from "../../core/policy/decide";
+import { signatureOf } from "../../core/policy/direction";
 import type { Lockout, ToolAccess } from "../../core/schemas/review";
 import type { Provider } from "../../providers/tenant-setup";
 import type { Overlay } from "../../store/generated/client";
@@ -56,7 +56,7 @@ function rowOf(left: Part, right: Part, upstreamName: string): Row {
   });
   const sides = { left: sideOf(left, one), right: sideOf(right, other) };
   const rulingOf = ({ section }: Part, tool: Tool | undefined, { access }: Side): string =>
-    tool && /^(depends|ask)/.test(access) ? signatureOf(section.decisionOf(tool)) : access;
+    tool && /^(depends|ask|allow)/.test(access) ? signatureOf(section.decisionOf(tool)) : access;
   return {
     provider: left.scoped.provider.slug,
     upstreamName,

@@ -2,13 +2,11 @@
 import { digestOf } from "../../core/catalog/catalog";
 import { canonical } from "../../core/json/canonical";
 import { describeQuota } from "../../core/schemas/condition-words";
-import type { Quota, Rule } from "../../core/schemas/policy";
+import { PERIOD_MS, type Quota, type Rule } from "../../core/schemas/policy";
 import type { Services } from "../../store/services";
 import type { Handled } from "./call";
 import type { PreparedCall } from "./forward";
 import { errorResult } from "./results";
-
-export const PERIOD_MS: Record<Quota["per"], number> = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
 
 /** One call's share of a quota. */
 export class QuotaShare {

@@ -4,8 +4,8 @@ import { forEachYielding } from "../../core/base/steps";
 import { compareText } from "../../core/base/text";
 import type { Tool } from "../../core/catalog/toolset";
 import { needsForeignArgument, speaksOfCall } from "../../core/policy/call-facts";
-import { decide, signatureOf, type Decision, type Policy } from "../../core/policy/decide";
-import { directionOf, type Direction } from "../../core/policy/direction";
+import { decide, type Decision, type Policy } from "../../core/policy/decide";
+import { directionOf, signatureOf, termsOf, type Direction } from "../../core/policy/direction";
 import { callerKeyOf, factsOf, matchesCaller, matchesTool, type ToolFacts } from "../../core/policy/match";
 import { candidatesFor } from "../../core/policy/rule-index";
 import type { Rule } from "../../core/schemas/policy";
@@ -23,8 +23,16 @@ interface Change {
   readonly to: Decision;
 }
 
+interface ShownChange extends Change {
+  readonly direction: Direction;
+  readonly fromTerms: string | undefined;
+  readonly toTerms: string | undefined;
+  readonly memberCount: number;
+  readonly members: string[];
+}
+
 export interface PolicyPreview {
-  readonly changes: (Change & { direction: Direction; memberCount: number; members: string[] })[];
+  readonly changes: ShownChange[];
   readonly totalChanges: number;
   readonly rules: {
     matches: number;
@@ -88,6 +96,8 @@ class Comparison {
       const members = new Set(groups.flat().map(({ member }) => member.handle));
       changes.push({
         direction: directionOf(change.from, change.to),
+        fromTerms: termsOf(change.from),
+        toTerms: termsOf(change.to),
         memberCount: members.size,
         members: [...members].sort(compareText).slice(0, MAX_MEMBERS),
         ...change,

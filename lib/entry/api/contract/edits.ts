@@ -4,7 +4,9 @@ import { z } from "zod";
 export type Expected = Readonly<Record<string, unknown>> | null;
 
 /** Stands in `expected` for a secret, which cannot be read back. */
-export const fingerprint = z.string().describe("Changes when the secret is replaced, and tells nothing of it.");
+export const fingerprint = z
+  .string()
+  .describe("Changes when the secret is replaced, and tells nothing of it.");
 
 type Expecting<Shape extends z.ZodRawShape> = z.ZodObject<
   Shape & { expected: z.ZodOptional<z.ZodType<Expected, Expected>> },

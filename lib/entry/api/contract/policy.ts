@@ -18,6 +18,11 @@ const policy = z.object({
 });
 export type PolicyDocument = z.output<typeof policy>;
 
+const terms = z
+  .string()
+  .optional()
+  .describe("Its conditions, approver and quota in words. Absent where the permission says all.");
+
 const preview = z.object({
   changes: z.array(
     z.object({
@@ -25,9 +30,11 @@ const preview = z.object({
       upstreamName: z.string(),
       from: effect,
       to: effect,
+      fromTerms: terms,
+      toTerms: terms,
       direction: z
         .enum(["gains", "loses", "differs"])
-        .describe("differs: other conditions, or another approver."),
+        .describe("differs: other conditions, another approver, or a quota over another period."),
       memberCount: z.int(),
       members: z.array(z.string()).describe("The first 20."),
     }),

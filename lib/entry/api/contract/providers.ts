@@ -176,13 +176,16 @@ export const providerOperations = {
     summary: "Store a member's credential; this does not discover",
     callers: ["self", "host"],
     confinedBy: ["thread"],
-    body: expecting(z.strictObject({
-      ...givenSecrets,
-      ...inThread,
-      origin: text(8192)
-        .optional()
-        .describe("The provider's origin as the member saw it. If it has changed, nothing is stored."),
-    }), ["fingerprint"]),
+    body: expecting(
+      z.strictObject({
+        ...givenSecrets,
+        ...inThread,
+        origin: text(8192)
+          .optional()
+          .describe("The provider's origin as the member saw it. If it has changed, nothing is stored."),
+      }),
+      ["fingerprint"],
+    ),
     output: connection,
   }),
   removeConnection: operation({

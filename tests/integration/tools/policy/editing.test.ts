@@ -80,6 +80,35 @@ describe("through the API", () => {
     expect((await ada.get("policy")).rules).toEqual([]);
   });
 
+  it("the preview shows an edit of a quota alone", async () => {
+    const upTo = (calls: number, per = "day", match = {}) => ({
+      match,
+      permission: "allow",
+      quota: { calls, per },
+    });
+    const { ada, bob } = await teamWith(gateway, [upTo(100)]);
+    await bob.turn();
+    const changeBy = async (...rules: object[]) =>
+      (await ada.post("policy/preview", { rules })).changes.find(
+        ({ upstreamName }: { upstreamName: string }) => upstreamName === "write",
+      );
+
+    expect(await changeBy(upTo(100))).toBeUndefined();
+    expect(await changeBy(upTo(5))).toMatchObject({
+      direction: "loses",
+      fromTerms: "allow (up to 100 calls a day)",
+      toTerms: "allow (up to 5 calls a day)",
+    });
+    expect(await changeBy(ALLOW_ALL)).toMatchObject({ direction: "gains" });
+    expect(await changeBy(upTo(4, "hour"))).toMatchObject({ direction: "loses" });
+    expect(await changeBy(upTo(5, "hour"))).toMatchObject({ direction: "differs" });
+    expect(await changeBy(upTo(100), upTo(5, "day", { contains: "secret" }))).toMatchObject({
+      direction: "loses",
+      toTerms:
+        "allow (up to 5 calls a day) where an argument holds a secret; otherwise allow (up to 100 calls a day)",
+    });
+  });
+
   it("a profile narrows its endpoint from the next request, and its tokens end with it", async () => {
     const { ada, bob, tracker } = await teamWith(gateway, [DENY_WRITE]);
     await ada.post("profiles", {
