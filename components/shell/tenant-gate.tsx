@@ -50,7 +50,8 @@ export function TenantGate({ tenant, children }: { tenant: string; children: Rea
   if (!viewer || hasStatus(error, 404)) {
     return (
       <NoAccess reason="You are no longer a member of this tenant">
-        If you never were, check the address. One of its admins can invite you.
+        One of its admins can invite you, or enable you again if you were disabled. If you never were a
+        member, check the address.
       </NoAccess>
     );
   }

@@ -80,7 +80,7 @@ test("an admin uploads, installs, upgrades and removes a pack", async ({ team, u
     /persona scout.*Loses the server notes.*-Be brief\.\+Be thorough\./,
     /persona editor.*removed/,
     /server notes.*removed/,
-    /1 persona left without a provider/,
+    /1 persona losing a provider/,
     `1 token of ${email}`,
     "1 stored secret of notes",
   ]);

@@ -15,7 +15,11 @@ export function ClientPage(): ReactNode {
   return (
     <Page
       title="Set up a client"
-      description="Bring your tools to Claude Code, Claude Desktop, Cursor, VS Code, Codex, Gemini CLI, opencode or any other MCP client."
+      description={
+        mayChange
+          ? "Bring your tools to Claude Code, Claude Desktop, Cursor, VS Code, Codex, Gemini CLI, opencode or any other MCP client."
+          : "Make a token for scripts that read the API."
+      }
     >
       {mayChange && <AddressSetup />}
       <Section

@@ -63,7 +63,11 @@ export function ProviderOverrides({ provider }: { provider: string }): ReactNode
         columns={columns}
         rows={{ ...rows, error }}
         rowKey={({ upstreamName }) => upstreamName}
-        empty={<p className="p-4 text-muted">None. To add one, open a tool in My tools and choose Shape.</p>}
+        empty={
+          <p className="p-4 text-muted">
+            None. An admin adds one by opening a tool in My tools and choosing Shape.
+          </p>
+        }
       />
       {open && (
         <Dialog place="side" title={open} onClose={() => void setOpen(null)}>

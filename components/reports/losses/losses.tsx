@@ -17,7 +17,7 @@ const WORDS: Record<LossKind, readonly [noun: string, link: string]> = {
     "provider",
     "with no tool list stored, whose tools will be withheld until an admin reviews them:",
   ],
-  personas: ["persona", "left without a provider:"],
+  personas: ["persona", "losing a provider:"],
   tokens: ["token", "of"],
   clients: ["connected client", "of"],
   shortenedTokens: ["token", "that will expire sooner, of"],

@@ -86,6 +86,7 @@ function RowActions({ entry, noun }: { entry: Entry; noun: string }): ReactNode 
           aria-label={`Evict ${nameOf(entry)}`}
           what={`this ${noun}`}
           who={membersOf([entry])}
+          isFailuresOnly={noun === "failure"}
         />
       )}
     </>
@@ -142,6 +143,7 @@ function BulkEvict(props: BulkProps): ReactNode {
       disabled={isOutdated}
       what={`${isTotalCapped && !isOnPage ? "more than " : ""}${count(amount, noun)}`}
       who={viewer.isAdmin ? members : "only you"}
+      isFailuresOnly={noun === "failure"}
     >
       Evict {labelOf(props, amount)}
     </EvictButton>

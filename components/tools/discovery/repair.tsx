@@ -50,9 +50,15 @@ interface EvictProps extends Props {
   readonly what: string;
   /** Completes "This affects …". */
   readonly who: string;
+  readonly isFailuresOnly?: boolean;
 }
 
-export function EvictButton({ selection, what, who, ...button }: EvictProps): ReactNode {
+const WITH_LISTS =
+  "What was stored is forgotten, so the next turn waits for the provider and has no last good list to fall back on. Keys are kept.";
+const FAILURES_ONLY =
+  "The provider is asked again when next needed. Stored lists of tools and keys are kept.";
+
+export function EvictButton({ selection, what, who, isFailuresOnly, ...button }: EvictProps): ReactNode {
   const { tenant } = useViewer();
   const write = useWrite();
   const toast = useToast();
@@ -67,7 +73,7 @@ export function EvictButton({ selection, what, who, ...button }: EvictProps): Re
       icon={Eraser}
       {...button}
       question={`Evict ${what}?`}
-      consequence={`This affects ${who}. What was stored is forgotten, so the next turn waits for the provider and has no last good list to fall back on. Keys are kept.`}
+      consequence={`This affects ${who}. ${isFailuresOnly ? FAILURES_ONLY : WITH_LISTS}`}
       confirm="Evict"
       onConfirm={evict}
     />

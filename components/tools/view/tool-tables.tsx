@@ -136,11 +136,16 @@ export function ListedTools({ view }: { view: ViewDocument }): ReactNode {
       {view.tools.length > 0 && <ProviderFilter />}
     </>
   );
-  const none = (
-    <EmptyState icon={Wrench} title="No tools yet">
-      They appear here as soon as a provider lists some.
-    </EmptyState>
-  );
+  const none =
+    view.hidden.length > 0 ? (
+      <EmptyState icon={Wrench} title="Every tool is hidden">
+        Hidden tools, below, gives the reason for each.
+      </EmptyState>
+    ) : (
+      <EmptyState icon={Wrench} title="No tools yet">
+        They appear here as soon as a provider lists some.
+      </EmptyState>
+    );
 
   return (
     <Section title={count(view.tools.length, "tool")} actions={actions}>

@@ -1,4 +1,5 @@
 import { refuseTooManyRules } from "../../../core/schemas/policy";
+import { readLockout } from "../../../identity/tenancy/lockout";
 import { findMember } from "../../../identity/tenancy/members";
 import { listPolicyVersions, putPolicy, readPolicy } from "../../../providers/policy";
 import { noSuchProvider } from "../../../providers/providers";
@@ -7,10 +8,12 @@ import { replayCalls } from "../../../reports/replay/replay";
 import { listSwitches, setSwitch } from "../../../tools/approvals/switches";
 import { acceptDefinitions, listUnaccepted } from "../../../tools/view/acceptance";
 import { previewPolicy } from "../../../tools/view/policy-preview";
-import { tallyIf } from "../../../tools/view/trust";
+import { tallyIf, type Tally } from "../../../tools/view/trust";
 import type { policyOperations } from "../contract/policy";
 import type { Handlers } from "../handler";
 import { scopeOf } from "./scope";
+
+const NO_TOOLS: Tally = { allow: 0, ask: 0, deny: 0, depends: 0 };
 
 export const policyHandlers: Handlers<typeof policyOperations> = {
   getPolicy: ({ context }) => readPolicy(context.store.db, context.tenant.id),
@@ -36,6 +39,7 @@ export const policyHandlers: Handlers<typeof policyOperations> = {
     const view = await views.asItStands(scope, { provider: params.provider, capabilities: [] });
     const [scoped] = view.scopedProviders();
     if (!scoped) throw noSuchProvider(params.provider);
+    if (await readLockout(context, scope.member)) return { trusted: NO_TOOLS, untrusted: NO_TOOLS };
     const { setup } = view.state;
     return {
       trusted: await tallyIf(context, setup, scoped, true),

@@ -157,6 +157,8 @@ it("an auditor whom the config file gives a use token is shown as able to call, 
   expect(await other.get(`members/me/view/why?${asked}`)).toMatchObject({ result: "deny" });
   expect(await other.get(`members/me/view/cause?${asked}`)).toMatchObject({ cause: { kind: "auditor" } });
   expect(await other.items("members/me/losses")).toEqual([]);
+  const allowedFor = async (caller: Caller) => (await caller.get("providers/wiki/trust")).trusted.allow;
+  expect([await allowedFor(cy), await allowedFor(other)]).toEqual([1, 0]);
 });
 
 it("gives the name under which the calls of a tool with a long name are recorded", async () => {
