@@ -41,6 +41,15 @@ test("a form saves only its edits, and shows a rival's change to the same field"
   await olga.press("Keep editing");
   await olga.confirm("Save");
   expect((await api.get("providers/tracker")).maxTools).toBe(1024);
+
+  await api.patch("providers/tracker", { auth: { type: "shared", secret: "the-first-key" } });
+  await olga.open(team.path("providers/tracker"));
+  await olga.press("Edit");
+  await olga.fill({ "Shared key": "my-new-key" });
+  await api.patch("providers/tracker", { auth: { type: "shared", secret: "their-new-key" } });
+  await olga.press("Save");
+  await expect(olga.dialog).toContainText("They stored a new secret");
+  await olga.confirm("Save");
 });
 
 test("a button acts once, on what was shown", async ({ team }) => {
