@@ -13,7 +13,7 @@ import { outcomeInWords } from "../../ui/states";
 import { useActorsLike, useChoices, type AuditQuery } from "./log-source";
 import { TimeFilter, useTimeFilter } from "./time-filter";
 
-const PARAMETERS = ["search", "actor", "action", "target", "outcome", "since", "until"];
+const PARAMETERS = ["search", "actor", "action", "target", "tool", "outcome", "since", "until"];
 
 export function useAuditFilter(): AuditQuery {
   return {
@@ -21,6 +21,7 @@ export function useAuditFilter(): AuditQuery {
     actor: useTypedFilter("actor"),
     action: useFilter("action"),
     target: useFilter("target"),
+    tool: useFilter("tool"),
     outcome: useFilter("outcome"),
     ...useTimeFilter(),
   };
@@ -52,6 +53,7 @@ export function AuditFilters(): ReactNode {
       />
       <TimeFilter />
       <FilterChip parameter="target" label="Target" />
+      <FilterChip parameter="tool" label="Tool" />
       <ClearFilters parameters={PARAMETERS} />
     </>
   );

@@ -85,18 +85,14 @@ function CallersOf({ tool }: { tool: ToolRef }): ReactNode {
   );
 }
 
-/** Calls are recorded under the name that a client sees, which may be shortened. */
-function PastCalls({ tool: { provider, upstreamName } }: { tool: ToolRef }): ReactNode {
+function PastCalls({ tool }: { tool: ToolRef }): ReactNode {
   const { tenant } = useViewer();
-  const query = { upstreamName, limit: 1 };
-  const target = useRead("listCallers", { tenant, provider, query }, { refetchInterval: false }).data?.name;
-  if (target === undefined) return null;
   return (
     <LinkButton
       variant="ghost"
       icon={ScrollText}
       className="sm:ml-auto"
-      href={tenantPath(tenant, "audit", { action: "tool.call", target })}
+      href={tenantPath(tenant, "audit", { tool: qualifiedName(tool) })}
     >
       Past calls
     </LinkButton>

@@ -27,10 +27,12 @@ export function joinedName(providerSlug: string, upstreamName: string, maxLength
   return cleaned ? `${prefix}${cleaned}_${hash}` : prefix + hash;
 }
 
+export const MAX_RECORDED_NAME = 200;
+
 /** Returns undefined where the joined name already says it. */
 export function recordedName(providerSlug: string, upstreamName: string, joined: string): string | undefined {
   const whole = qualifiedName(providerSlug, upstreamName);
-  return whole === joined ? undefined : oneLine(whole, 200);
+  return whole === joined ? undefined : oneLine(whole, MAX_RECORDED_NAME);
 }
 
 /** What comes before the hash, if the name ends in something that could be one. */

@@ -1,5 +1,4 @@
 import { forEachYielding } from "../../core/base/steps";
-import { joinedName } from "../../core/catalog/names";
 import type { Tool } from "../../core/catalog/toolset";
 import { decide } from "../../core/policy/decide";
 import { callerKeyOf } from "../../core/policy/match";
@@ -135,7 +134,7 @@ export async function listCallers(
   context: Context,
   slug: string,
   query: Paging & { upstreamName: string; search?: string },
-): Promise<Page<Caller> & { name: string }> {
+): Promise<Page<Caller>> {
   const { upstreamName: name, limit } = query;
   const subject = await findReviewedProvider(context, slug);
   const sieve = await sieveFor(context, subject, name);
@@ -152,6 +151,5 @@ export async function listCallers(
     }
     if (callers.length > limit) break;
   }
-  const page = pageOf(callers, query, ({ member }) => member);
-  return { ...page, name: joinedName(slug, name, subject.setup.maxToolName) };
+  return pageOf(callers, query, ({ member }) => member);
 }

@@ -1,4 +1,6 @@
-import type { AuditRecord, Prisma } from "../generated/client";
+import { oneLine } from "../../core/base/text";
+import { MAX_RECORDED_NAME } from "../../core/catalog/names";
+import { Prisma, type AuditRecord } from "../generated/client";
 import { cursorAt, type Page } from "../paging";
 import type { Services } from "../services";
 import { by, containing, Keyset, type Sorted } from "../sorting";
@@ -8,7 +10,7 @@ import { CALL, recordedValues } from "./values";
 
 const ORDERS = { at: [by.time("at"), by.id] };
 
-/** No index serves a search or a conversation, since every call would pay for it. So one request searches this many records. */
+/** No index serves a search, a tool or a conversation, since every call would pay for it. So one request searches this many records. */
 export const SEARCHED_PER_PAGE = 5000;
 
 export interface AuditFilter extends Pick<Sorted<typeof ORDERS>, "sort"> {
@@ -20,6 +22,8 @@ export interface AuditFilter extends Pick<Sorted<typeof ORDERS>, "sort"> {
   readonly since?: string;
   readonly until?: string;
   readonly search?: string;
+  /** A tool's full name, whatever it was called at the time. */
+  readonly tool?: string;
   /** The id of any call's record in it. */
   readonly conversation?: string;
 }
@@ -52,6 +56,14 @@ async function conditionOf(
   };
 }
 
+/** A record has the full name in its detail where its target is a new or shortened one. */
+function callsOf(tool: string | undefined): Prisma.AuditRecordWhereInput {
+  if (tool === undefined) return {};
+  const renamed = { detail: { path: ["tool"], equals: oneLine(tool, MAX_RECORDED_NAME) } };
+  const unchanged = { target: tool, detail: { path: ["tool"], equals: Prisma.AnyNull } };
+  return { action: CALL, OR: [renamed, unchanged] };
+}
+
 export async function listAudit(
   { store: { db } }: Services,
   tenantId: string | null,
@@ -62,7 +74,7 @@ export async function listAudit(
     query.conversation === undefined ? undefined : await findConversation(db, tenantId, query.conversation);
   const where = { AND: [await conditionOf(db, tenantId, query), { actor: conversation?.actor }] };
   const edge =
-    query.search || conversation
+    query.search || query.tool || conversation
       ? await db.auditRecord.findFirst({
           ...keyset.find(where),
           select: { at: true, id: true },
@@ -72,7 +84,11 @@ export async function listAudit(
       : null;
 
   const matching = {
-    AND: [containing(query.search, "actor", "action", "target"), conversation?.where ?? {}],
+    AND: [
+      containing(query.search, "actor", "action", "target"),
+      callsOf(query.tool),
+      conversation?.where ?? {},
+    ],
   };
   const rows = await db.auditRecord.findMany(keyset.find(where, matching, edge ? keyset.upTo(edge) : {}));
   const page = keyset.pageOf(rows);

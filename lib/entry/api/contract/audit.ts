@@ -37,6 +37,9 @@ const filter = {
   actor: text(254).optional(),
   action: recordedWord.optional().describe("A whole action, or its first part, such as overlay."),
   target: text(512).optional(),
+  tool: text(2048)
+    .optional()
+    .describe("Only the calls of the tool with this full name, whatever it was called then."),
   outcome: recordedWord.optional(),
   since: instant.optional(),
   until: instant.optional(),

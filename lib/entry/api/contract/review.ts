@@ -108,9 +108,7 @@ export const reviewOperations = {
       "List the members who can call a tool, at once or after an approval, in any thread, and those without a list yet",
     callers: ["admin", "auditor"],
     query: z.strictObject({ ...paging, upstreamName, search: memberSearch }),
-    output: listOf(caller).extend({
-      name: z.string().describe("The tool's name on a joined endpoint, and in the audit log."),
-    }),
+    output: listOf(caller),
   }),
   compareViews: operation({
     method: "GET",

@@ -161,17 +161,26 @@ it("an auditor whom the config file gives a use token is shown as able to call, 
   expect([await allowedFor(cy), await allowedFor(other)]).toEqual([1, 0]);
 });
 
-it("gives the name under which the calls of a tool with a long name are recorded", async () => {
+it("finds a tool's past calls under every name that it has had", async () => {
   const tenant = gateway.tenant();
   const { ada } = tenant;
   const long = `read.${"everything_".repeat(8)}`;
-  await tenant.addProvider({ tools: [long] });
-  const [listed] = await ada.mcp().names();
-  await ada.mcp().call(listed!);
-
-  const { name } = await ada.get(`providers/tracker/callers?upstreamName=${long}`);
-  expect(await ada.items(`audit?action=tool.call&target=${name}`)).toHaveLength(1);
-  expect(await ada.items(`members/me/view/origins?name=${name}`)).toEqual([
+  await tenant.addProvider({ tools: [long, "write"] });
+  const rename = (upstreamName: string, name: string) =>
+    ada.put("providers/tracker/overrides", { upstreamName, override: { name } });
+  const targetsOf = async (name: string) =>
+    (await ada.items(`audit?sort=at&tool=tracker__${name}`)).map(({ target }) => target);
+  const [shortened] = await ada.mcp().names();
+  expect(await ada.items(`members/me/view/origins?name=${shortened}`)).toEqual([
     { provider: "tracker", upstreamName: long },
   ]);
+
+  for (const name of [shortened!, "tracker__write"]) await ada.mcp().call(name);
+  await rename("write", "save");
+  await rename(long, "load");
+  for (const name of ["tracker__load", "tracker__save"]) await ada.mcp().call(name);
+
+  expect(await targetsOf(long)).toEqual([shortened, "tracker__load"]);
+  expect(await targetsOf("write")).toEqual(["tracker__write", "tracker__save"]);
+  expect(await targetsOf("save")).toEqual([]);
 });
