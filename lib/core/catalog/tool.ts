@@ -27,8 +27,6 @@ export interface Tool {
   readonly description: string | null;
   readonly hints: Hints;
   readonly hintReasons: readonly string[];
-  /** Also on the word of a provider that is not trusted, so no permission may depend on it. */
-  readonly seemsReadOnly: boolean;
   readonly declared: DeclaredTool | undefined;
   readonly group: string | undefined;
   /** For an OpenAPI service's tool. */

@@ -61,7 +61,6 @@ function shape(tool: ValidTool, declared: DeclaredTool | undefined, input: Tools
     description: tool.description,
     hints,
     hintReasons: reasons,
-    seemsReadOnly: hints.readOnly ?? tool.annotations.readOnlyHint === true,
     declared,
     group: declared?.group ?? operation?.binding.group,
     operation,

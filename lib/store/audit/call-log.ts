@@ -94,14 +94,12 @@ export class CallLog {
     return insertRecords(db, [{ ...record, ...this.#lease() }]);
   }
 
-  /** Resolves once the call may be sent. Only one that may change something waits for the disk itself. */
-  async recordSending(call: OpenCall, { isReadOnly }: { isReadOnly: boolean }): Promise<void> {
+  /** Resolves once the call may be sent, which is when its record would survive a power loss. */
+  async recordSending(call: OpenCall): Promise<void> {
     const running = this.#running.get(call) ?? this.#noteRunning(call, { isStored: false });
     const journal = this.#journal;
     if (!running.isStored && journal) {
-      await (isReadOnly ? journal.append(running.record) : journal.appendAndSync(running.record)).catch(
-        this.#refuse,
-      );
+      await journal.appendAndSync(running.record).catch(this.#refuse);
       this.#isJournalFailing = false;
     } else {
       if (!running.isStored) await this.flush();

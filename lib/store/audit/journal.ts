@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import { mkdir, open, readdir, readFile, rename, rm, type FileHandle } from "node:fs/promises";
 import path from "node:path";
-import { coalesce } from "../../core/base/coalesce";
+import { setTimeout as delay } from "node:timers/promises";
 import { errorCode } from "../../core/base/problem";
 import { parseOrUndefined } from "../../core/json/raw";
 import { flushFolder } from "../embedded/disk";
@@ -12,10 +12,16 @@ import { callRecord, stageOf, type CallRecord } from "./call-records";
 
 const FOLDER_NAME = /^run-([0-9a-f-]{36})$/;
 const line = callRecord.array();
+/** After a flush for this many calls, the next waits for more of them, since each flush costs CPU. */
+const BUSY_CALLS = 4;
+const GATHER_MS = 5;
+
+function afterThisStep(): Promise<void> {
+  return new Promise((resolve) => process.nextTick(resolve));
+}
 
 class JournalFile {
   isEmpty = true;
-  readonly sync = coalesce(() => this.handle.datasync());
 
   constructor(readonly handle: FileHandle) {}
 
@@ -45,8 +51,12 @@ async function closeFiles({ current, older }: Files): Promise<void> {
 
 /** Two files take turns: one is appended to, while the other's records go to the database. */
 export class Journal {
-  #pending: CallRecord[] = [];
-  #appending: Promise<JournalFile> | undefined;
+  readonly #pending: CallRecord[] = [];
+  #appending: Promise<void> | undefined;
+  readonly #toSync: CallRecord[] = [];
+  #syncing: Promise<void> | undefined;
+  #lastSync: Promise<unknown> = Promise.resolve();
+  #isBusy = false;
 
   private constructor(
     private readonly folder: string,
@@ -74,17 +84,24 @@ export class Journal {
   }
 
   /** Resolves once the record would survive the end of this process. Calls that run in step share one write. */
-  append(record: CallRecord): Promise<unknown> {
-    return this.#append(record);
+  append(record: CallRecord): Promise<void> {
+    this.#pending.push(record);
+    this.#appending ??= afterThisStep().then(() => {
+      this.#appending = undefined;
+      this.files.current.append(this.#pending.splice(0));
+    });
+    return this.#appending;
   }
 
-  /** Resolves once the record would survive a power loss too. */
-  async appendAndSync(record: CallRecord): Promise<void> {
-    await (await this.#append(record)).sync();
+  /** Resolves once the record would survive a power loss too. All that come before a flush begins share it. */
+  appendAndSync(record: CallRecord): Promise<void> {
+    this.#toSync.push(record);
+    this.#syncing ??= this.#syncNext();
+    return this.#syncing;
   }
 
   async sync(): Promise<void> {
-    await Promise.all([this.files.current.sync(), this.files.older.sync()]);
+    await Promise.all([this.files.current.handle.datasync(), this.files.older.handle.datasync()]);
   }
 
   /** Sets aside what has been appended, unless an earlier part is still set aside. */
@@ -107,20 +124,20 @@ export class Journal {
   }
 
   async close({ keep }: { keep: boolean }): Promise<void> {
+    await Promise.allSettled([this.#syncing]);
     await closeFiles(this.files).finally(this.unlock);
     if (!keep) await rm(this.folder, { recursive: true, force: true });
   }
 
-  #append(record: CallRecord): Promise<JournalFile> {
-    this.#pending.push(record);
-    this.#appending ??= new Promise((resolve) => process.nextTick(resolve)).then(() => {
-      const records = this.#pending;
-      this.#pending = [];
-      this.#appending = undefined;
-      this.files.current.append(records);
-      return this.files.current;
-    });
-    return this.#appending;
+  async #syncNext(): Promise<void> {
+    await Promise.allSettled([this.#lastSync, this.#isBusy ? delay(GATHER_MS) : afterThisStep()]);
+    const records = this.#toSync.splice(0);
+    const file = this.files.current;
+    this.#syncing = undefined;
+    this.#isBusy = records.length >= BUSY_CALLS;
+    file.append(records);
+    this.#lastSync = file.handle.datasync();
+    await this.#lastSync;
   }
 }
 

@@ -237,7 +237,7 @@ export class Calls {
 
   /** Nothing is sent before its record is safe. */
   async #send(view: View, prepared: PreparedCall, record: OpenCall): Promise<Answered> {
-    await this.log.recordSending(record, { isReadOnly: prepared.tool.seemsReadOnly });
+    await this.log.recordSending(record);
     const task = new TaskCall(this.services, this.views, view, prepared.call, prepared.tool.taskSupport);
     prepared.call.follower = task;
     const forward = (): Promise<Answered> => this.forwarder.call(view, prepared);

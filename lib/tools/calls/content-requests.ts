@@ -35,7 +35,6 @@ interface Sendable {
   /** The same at every endpoint. */
   readonly target: string;
   readonly view: View;
-  readonly mayWrite?: boolean;
   readonly send: () => Promise<Answered>;
 }
 
@@ -145,13 +144,7 @@ export class ContentRequests {
         });
         return { result: withoutCaching(result, method), outcome, cause };
       };
-      return {
-        provider: scoped.provider.slug,
-        target: method,
-        view: content.view,
-        mayWrite: !SKILLS_METHODS.includes(method),
-        send,
-      };
+      return { provider: scoped.provider.slug, target: method, view: content.view, send };
     });
   }
 
@@ -241,7 +234,7 @@ export class ContentRequests {
         noteContent(record, sendable.view, sendable.provider, request.params);
         if (record.recording) await record.recording.prepare(this.services);
         const send = async (): Promise<Answered> => {
-          await this.log.recordSending(record, { isReadOnly: !sendable.mayWrite });
+          await this.log.recordSending(record);
           return this.tracer?.upstream(record, request, sendable.send) ?? sendable.send();
         };
         const marking = marks && (await Marking.begin(this.services, caller, marks, record));

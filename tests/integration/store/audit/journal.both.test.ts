@@ -156,24 +156,35 @@ it("a full disk refuses calls, prompts and reads before they are sent, and only 
   expect(await recordsOf(ada)).toEqual(["write refused", "write ok"]);
 });
 
-it("a call that may change something is sent only once the disk has its record", async () => {
-  const { bob, tracker } = await teamWith(gateway, ALLOW, { trusted: false });
+it("a call is sent only once the disk has its record, and calls that wait share the next flush", async () => {
+  const { bob, tracker } = await teamWith(gateway, ALLOW);
+  await bob.turn();
+  await gateway.runtime.callLog.flush();
   stopBatches(gateway);
   const handle = await open(gateway.storage!.folder);
   await handle.close();
-  let finish = (): void => undefined;
+  const flushes: { text: string; finish: () => void }[] = [];
   const sync = vi
     .spyOn(Object.getPrototypeOf(handle) as FileHandle, "datasync")
-    .mockImplementationOnce(() => new Promise((resolve) => (finish = resolve)));
-  onTestFinished(() => sync.mockRestore());
+    .mockImplementation(() => new Promise((finish) => flushes.push({ text: journalText(), finish })));
+  const recording = vi.spyOn(gateway.runtime.callLog, "recordSending");
+  onTestFinished(() => [sync, recording].forEach((spy) => spy.mockRestore()));
 
-  const call = bob.mcp().call("tracker__quiet");
-  await expect.poll(() => sync.mock.calls.length).toBe(1);
-  await bob.mcp().call("tracker__read");
-  expect([tracker.calls().length, sync.mock.calls.length]).toEqual([1, 1]);
-  finish();
-  await call;
-  expect(tracker.calls()).toHaveLength(2);
+  const first = bob.mcp().call("tracker__read");
+  await expect.poll(() => flushes.length).toBe(1);
+  const later = [bob.mcp().call("tracker__write"), bob.mcp().call("tracker__quiet")];
+  await expect.poll(() => recording.mock.calls.length).toBe(3);
+  expect([flushes[0]!.text.includes("tracker__read"), tracker.calls()]).toEqual([true, []]);
+
+  flushes[0]!.finish();
+  await first;
+  await expect.poll(() => flushes.length).toBe(2);
+  expect(tracker.calls()).toHaveLength(1);
+  for (const name of ["tracker__write", "tracker__quiet"]) expect(flushes[1]!.text).toContain(name);
+
+  flushes[1]!.finish();
+  await Promise.all(later);
+  expect([tracker.calls().length, flushes.length]).toEqual([3, 2]);
 });
 
 it("a journal that somebody deletes is made again", async () => {
