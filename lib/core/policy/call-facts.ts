@@ -90,6 +90,14 @@ export function matchesInDoubt(rule: Rule, tool: ToolFacts, call: CallFacts): bo
   return certainConditionsOf(rule).some((condition) => condition(tool, call) !== true);
 }
 
+/**
+ * An `ask` rule on a mark or a secret is a precaution, and loosens nothing. An agent could otherwise get past a `deny`
+ * by reading something, or by adding a key to its call.
+ */
+export function isPrecaution({ permission, match }: Rule): boolean {
+  return permission === "ask" && (match.after !== undefined || match.contains !== undefined);
+}
+
 /** Whether only a call with an argument that the tool does not have could match. */
 export function needsForeignArgument(rule: Rule, { argumentSchema }: ToolFacts): boolean {
   return Object.keys(rule.match.arguments ?? {}).some((dotted) => {

@@ -3,6 +3,7 @@ import { describeCallConditions, describeQuota } from "../schemas/condition-word
 import { CALLER_FIELDS, type Approver, type Quota, type Rule, type Strategy } from "../schemas/policy";
 import {
   callConditionOf,
+  isPrecaution,
   marksIn,
   matchesInDoubt,
   needsForeignArgument,
@@ -193,6 +194,8 @@ export function strictnessOf({ permission, approver }: Effect): number {
   return 2 * PERMISSIONS.indexOf(permission) + (permission === "ask" && approver !== "member" ? 1 : 0);
 }
 
+const OF_DENY = strictnessOf({ permission: "deny", approver: "member" });
+
 export function isSameEffect(one: Effect, other: Effect): boolean {
   if (one.permission !== other.permission) return false;
   return (
@@ -200,12 +203,42 @@ export function isSameEffect(one: Effect, other: Effect): boolean {
   );
 }
 
-/** An `ask` rule that matches only in doubt holds the call, unless it would fare worse without that rule. */
+/** An `ask` rule that is a precaution, or matches only in doubt, holds the call, unless it would fare worse without that rule. */
 function despiteDoubt(doubted: Decision | undefined, earlier: Decision): Decision {
   if (!doubted) return earlier;
   if (strictnessOf(doubted) >= strictnessOf(earlier)) return doubted;
-  const reason = `Rule ${(doubted.rule ?? 0) + 1} loosens nothing, since not every value meets it beyond doubt.`;
-  return { ...earlier, cause: doubted.cause, reasons: earlier.reasons.toSpliced(-1, 0, reason) };
+  const why = isByPrecaution(doubted)
+    ? "a mark or a secret only adds an ask"
+    : "not every value meets it beyond doubt";
+  const reason = `Rule ${(doubted.rule ?? 0) + 1} loosens nothing, since ${why}.`;
+  const { cause, marks } = doubted;
+  return { ...earlier, cause, marks, reasons: earlier.reasons.toSpliced(-1, 0, reason) };
+}
+
+function isByPrecaution({ decidedBy }: Decision): boolean {
+  return decidedBy !== undefined && isPrecaution(decidedBy);
+}
+
+/** Leaves out a precaution that could only loosen, and qualifies one that might. */
+function withoutLoosening(
+  ways: readonly Outcome[],
+  otherwise: Outcome,
+  { grants = NONE }: Standing,
+): Outcome[] {
+  const kept: Outcome[] = [];
+  let loosest = strictnessOf(otherwise.decision);
+  let strictest = loosest;
+  for (const way of ways.toReversed()) {
+    const own = strictnessOf(way.decision);
+    const mayLoosen = own < strictest && isByPrecaution(way.decision);
+    // A grant may lift a stricter ask, and not the precaution.
+    if (mayLoosen && own < loosest && (grants.length === 0 || loosest === OF_DENY)) continue;
+    kept.push(
+      mayLoosen ? { decision: way.decision, when: [...way.when, "no earlier rule is stricter"] } : way,
+    );
+    [loosest, strictest] = [Math.min(loosest, own), Math.max(strictest, own)];
+  }
+  return kept.reverse();
 }
 
 function describeConditions(conditions: readonly Condition[]): string {
@@ -306,7 +339,7 @@ class Prospect {
     const { question } = this;
     const { tool } = question;
     const call = given ?? UNKNOWN;
-    const outcomes: Outcome[] = [];
+    const ways: Outcome[] = [];
     let last = this.#otherwise;
     let doubted: Decision | undefined;
     for (const callRule of this.#callRules) {
@@ -319,11 +352,11 @@ class Prospect {
       const decision = this.#decisions?.get(index) ?? byRule(this.earlier, rule, index, tool);
       const marked = despiteDoubt(doubted, this.#withCause(decision, callRule, call));
       if (!matches) {
-        outcomes.push(...afterStanding({ decision: marked, when: wordsOf(rule) }, question, call));
+        ways.push({ decision: marked, when: wordsOf(rule) });
         continue;
       }
       (this.#decisions ??= new Map()).set(index, decision);
-      if (rule.permission === "ask" && matchesInDoubt(rule, tool, call)) {
+      if (isPrecaution(rule) || (rule.permission === "ask" && matchesInDoubt(rule, tool, call))) {
         doubted = marked;
         continue;
       }
@@ -331,6 +364,9 @@ class Prospect {
       break;
     }
     const otherwise = { decision: despiteDoubt(doubted, last), when: NONE };
+    const outcomes: Outcome[] = [];
+    for (const way of withoutLoosening(ways, otherwise, question.standing))
+      outcomes.push(...afterStanding(way, question, call));
     outcomes.push(...afterStanding(otherwise, question, call));
     return combined(outcomes, outcomes.at(-1) ?? otherwise);
   }

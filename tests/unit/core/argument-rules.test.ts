@@ -202,6 +202,31 @@ describe("an ask rule after a stricter one", () => {
   });
 });
 
+describe.each([{ after: "untrusted" }, { contains: "secret" }])("an ask on %j", (match) => {
+  const precaution = { match, permission: "ask" };
+  const effectOf = (rules: object[], path: string) => {
+    const call = {
+      arguments: new CallArguments(JSON.stringify({ path })),
+      holdsSecret: () => true,
+      marks: ["untrusted"],
+    };
+    const { permission, approver } = listed([...rules, precaution]).forCall!(call);
+    return permission === "ask" ? `ask ${approver}` : permission;
+  };
+  const DENY = { match: {}, permission: "deny" };
+  const ONLY_DOCS = [DENY, { match: { arguments: { path: { under: "/docs" } } }, permission: "allow" }];
+
+  it("holds what was allowed, and neither lifts a deny nor takes a call from an admin", () => {
+    expect([effectOf(ONLY_DOCS, "/docs/a"), effectOf(ONLY_DOCS, "/keys")]).toEqual(["ask member", "deny"]);
+    expect(effectOf([{ match: {}, permission: "ask", approver: "admin" }], "/")).toBe("ask admin");
+  });
+
+  it("lists no tool that is denied", () => {
+    expect(listed([DENY, precaution])).toMatchObject({ permission: "deny", conditions: [] });
+    expect(listed([...ONLY_DOCS, precaution]).conditions[0]?.when).toContain("no earlier rule is stricter");
+  });
+});
+
 describe("a listing", () => {
   const ONLY_DOCS = [
     { match: {}, permission: "deny" },

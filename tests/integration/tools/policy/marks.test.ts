@@ -298,7 +298,7 @@ describe("a grant", () => {
     expect(await isHeld(write(bob, { amount: 9000 }))).toBe(true);
   });
 
-  it("that was given under a mark opens nothing that is denied without the mark", async () => {
+  it("that was given under a mark opens nothing that is denied, and neither does the mark", async () => {
     const { bob } = await markedTeam([
       { match: { name: "write" }, permission: "deny" },
       { match: { name: "write", arguments: { path: { under: "/docs" } } }, permission: "allow" },
@@ -310,11 +310,8 @@ describe("a grant", () => {
     await always(bob, await heldId(write(bob, { path: "/docs/a" })));
     expect(await isHeld(write(bob, { path: "/docs/b" }))).toBe(false);
 
-    const withSecret = await heldId(write(bob, { path: "/docs/b", text }));
-    expect((await bob.get(`approvals/${withSecret}`)).arguments.text).toBe("[masked:github]");
-    await always(bob, await heldId(write(bob, { path: "/etc/a" })));
-    expect(await isHeld(write(bob, { path: "/etc/a" }))).toBe(false);
-    expect(await isHeld(write(bob, { path: "/etc/b" }))).toBe(true);
+    for (const args of [{ path: "/docs/b", text }, { path: "/etc/a" }])
+      expect((await write(bob, args)).result.content[0].text).toContain("the policy denies it");
   });
 
   it("lifts an ask about a secret only for the very call that it was given for, and shows none of it", async () => {
