@@ -147,6 +147,43 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
     }
   });
 
+  it("sees in the home folder only its code, what runs that, and what is named", async () => {
+    const home = scratch();
+    const at = (name: string) => path.join(home, name);
+    const hidden = [
+      ".ssh/id_ed25519",
+      ".claude.json",
+      ".config/gh/hosts.yml",
+      ".cargo/credentials",
+      "papers/tax",
+    ];
+    const shown = [
+      "dotfiles/npmrc",
+      ".pyenv/python",
+      ".cargo/bin/tool",
+      "src/lib/part",
+      "papers/notes/a",
+      ".kube/config",
+    ];
+    for (const name of [...hidden, ...shown, "src/server/main.js"]) {
+      mkdirSync(path.dirname(at(name)), { recursive: true });
+      writeFileSync(at(name), name);
+    }
+    symlinkSync("dotfiles/npmrc", at(".npmrc"));
+    const planted = path.join(scratch(tmpdir()), "plugin.js");
+    symlinkSync(at(".ssh/id_ed25519"), planted);
+    vi.stubEnv("HOME", home);
+    vi.stubEnv("PATH", `${process.env.PATH}:${at(".cargo/bin")}`);
+    const named = [at("src/server/main.js"), at("papers/notes"), planted];
+    const { fs } = await fileServer(gateway.tenant(), named, { env: { KUBECONFIG: at(".kube/config") } });
+    const read = (name: string) => fs("readFileSync", at(name), "utf8");
+
+    for (const name of shown) expect(await read(name)).toEqual({ value: name });
+    expect(await read(".npmrc")).toEqual({ value: "dotfiles/npmrc" });
+    writeFileSync(at(".made-later"), "");
+    for (const name of [...hidden, ".made-later"]) expect(await read(name), name).toEqual(REFUSED);
+  });
+
   it("gains no folder from a member's secret, or from a link that a program could have made", async () => {
     const [other, link] = [scratch(), path.join(scratch(tmpdir()), "link")];
     symlinkSync(other, link);

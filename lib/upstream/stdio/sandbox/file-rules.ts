@@ -5,7 +5,17 @@ import { homedir, tmpdir } from "node:os";
 import path from "node:path";
 import { PACKAGE_ROOT } from "../../../core/base/package";
 import { holdsMemberName } from "../member-paths";
-import { ancestorsOf, entriesIn, isWithin, linkFoldersOf, realPaths, statOf } from "./paths";
+import { inHome, runtimesInHome, surroundingsOf } from "./home";
+import {
+  ancestorsOf,
+  entriesIn,
+  isWithin,
+  linkFoldersOf,
+  linksTo,
+  realPaths,
+  statOf,
+  type Link,
+} from "./paths";
 
 /** `empty` is a folder that shows only what later rules name. */
 export type Access = "write" | "read" | "empty" | "none";
@@ -20,10 +30,13 @@ export interface FileRules {
   readonly rules: readonly FileRule[];
   /** Writable folders that may not be renamed, since that would move a protected path out from under its rule. */
   readonly fixed: readonly string[];
+  /** Those in the emptied home folder that lead to what it still shows. */
+  readonly links?: readonly Link[];
 }
 
 export interface Needs {
   readonly hidden: readonly string[];
+  readonly command: string;
   /** The arguments, variables and working folder that an operator wrote, and never what a member gave. */
   readonly words: readonly string[];
   readonly cwd: string;
@@ -34,6 +47,7 @@ export interface Needs {
 export const CACHES = [".npm", ".cache"];
 export const UV_TOOLS = ".local/share/uv";
 const OTHER_CACHES = [UV_TOOLS, ".local/share/pnpm/store", ".bun/install/cache", "Library/Caches"];
+const ALL_CACHES = [...CACHES, ...OTHER_CACHES];
 
 /** In the home folder: what runs when its user signs in or starts Node. */
 const START_UP = [
@@ -57,10 +71,6 @@ const SYSTEM = [
 const CODE = ["app", "bin", "components", "dist", "lib", "prisma", "public", "scripts", ".git", ".next"];
 const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/i;
 
-function inHome(names: readonly string[]): string[] {
-  return names.map((name) => path.join(homedir(), name));
-}
-
 function toolscopeCode(): string[] {
   const modules = [PACKAGE_ROOT, ...ancestorsOf(PACKAGE_ROOT)].map((above) =>
     path.join(above, "node_modules"),
@@ -69,11 +79,23 @@ function toolscopeCode(): string[] {
   return realPaths([...own, ...modules, path.dirname(process.execPath)]);
 }
 
+function onPath(): string[] {
+  return (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+}
+
 /** These stay read-only when a folder above them is named. */
 function startsToolscope(): string[] {
-  const onPath = (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
   const npm = path.resolve(process.execPath, "../../lib/node_modules");
-  return realPaths([PACKAGE_ROOT, npm, ...onPath, ...SYSTEM, ...inHome(START_UP)]);
+  return realPaths([PACKAGE_ROOT, npm, ...onPath(), ...SYSTEM, ...inHome(START_UP)]);
+}
+
+function pathOf(word: string, cwd: string): string {
+  return path.resolve(cwd, word.replace(/^file:\/\//, "").replace(/^~(?=\/|$)/, homedir()));
+}
+
+function isCode(file: string): boolean {
+  const stat = statOf(file);
+  return !stat?.isDirectory() && (SCRIPT.test(file) || ((stat?.mode ?? 0n) & 0o111n) !== 0n);
 }
 
 /**
@@ -81,34 +103,56 @@ function startsToolscope(): string[] {
  * The home folder is too much to give for one file.
  */
 function foldersAt(word: string, cwd: string): string[] {
-  const file = path.resolve(cwd, word.replace(/^file:\/\//, "").replace(/^~(?=\/|$)/, homedir()));
+  const file = pathOf(word, cwd);
   if (file === "/") return readdirSync(file).map((name) => path.join(file, name));
   const stat = statOf(file);
   if (stat?.isDirectory()) return [file];
-  const isCode = SCRIPT.test(file) || (stat !== undefined && (stat.mode & 0o111n) !== 0n);
   const isPath = stat !== undefined || /^(\/|~\/|\.\.?\/)/.test(word);
-  if (!isPath || isCode) return [];
+  if (!isPath || isCode(file)) return [];
   return stat && path.dirname(file) === homedir() ? [file] : [path.dirname(file)];
 }
 
-function namedFolders({ words, cwd }: Needs): string[] {
-  // Such as --root=/srv/a, or /srv/a,/srv/b. What follows the scheme of an address is no path.
+/** Such as --root=/srv/a, or /srv/a,/srv/b. What follows the scheme of an address is no path. */
+function partsOf(words: readonly string[]): string[] {
   const parts = words.flatMap((word) => [word, ...word.split(/[=,]|:(?!\/\/)/)]);
-  return [...new Set(parts)].filter((part) => part !== "").flatMap((part) => foldersAt(part, cwd));
+  return [...new Set(parts)].filter((part) => part !== "");
+}
+
+function namedFolders({ words, cwd }: Needs): string[] {
+  return partsOf(words).flatMap((part) => foldersAt(part, cwd));
+}
+
+/** The program, and the scripts that it is given, also inside a shell's command line. */
+function namedCode({ command, words, cwd }: Needs): string[] {
+  const parts = partsOf([command, ...words, ...words.flatMap((word) => word.split(/[\s"';]+/))]);
+  const files = parts.map((part) => pathOf(part, cwd));
+  return [...files, ...onPath().map((folder) => path.resolve(folder, command))].filter(isCode);
+}
+
+function foldersToWrite(needs: Needs): string[] {
+  return [tmpdir(), "/tmp", "/var/tmp", ...inHome(ALL_CACHES), ...namedFolders(needs)];
+}
+
+/** Undefined for a program that was given all of it, and for a user who has none of their own. */
+function homeToEmpty(needs: Needs): string | undefined {
+  const [home] = realPaths([homedir()]);
+  if (home === undefined || realPaths(["/", tmpdir()]).includes(home)) return undefined;
+  // A name that leads through a link could have been made to lead here.
+  const named = namedFolders(needs).filter((folder) => linksTo(folder).length === 0 || folder === homedir());
+  return realPaths(named).some((folder) => isWithin(home, folder)) ? undefined : home;
+}
+
+/** A program could have put a link in a writable folder, to be given what it points to. */
+function withoutPlanted(files: readonly string[], needs: Needs): string[] {
+  const reached = realPaths(foldersToWrite(needs));
+  const home = homeToEmpty(needs);
+  const mayBePlanted = (holder: string): boolean =>
+    holder !== home && reached.some((folder) => isWithin(holder, folder));
+  return files.filter((file) => !linkFoldersOf(file).some(mayBePlanted));
 }
 
 function writableFolders(needs: Needs): string[] {
-  const wanted = [
-    tmpdir(),
-    "/tmp",
-    "/var/tmp",
-    ...inHome([...CACHES, ...OTHER_CACHES]),
-    ...namedFolders(needs),
-  ];
-  const reached = realPaths(wanted);
-  // A program could have put a link in a writable folder, to be given what it points to.
-  const mayBePlanted = (holder: string): boolean => reached.some((folder) => isWithin(holder, folder));
-  const trusted = wanted.filter((folder) => !linkFoldersOf(folder).some(mayBePlanted));
+  const trusted = withoutPlanted(foldersToWrite(needs), needs);
   return realPaths(trusted).filter((folder) => !isWithin(folder, "/proc") && !isWithin(folder, "/dev"));
 }
 
@@ -137,6 +181,31 @@ function hideMemberFolders(wanted: Map<string, Access>, parents: readonly string
   for (const parent of shown) wanted.set(parent, "empty");
 }
 
+/** Returns the links in it that have to be kept. */
+function emptyHome(wanted: Map<string, Access>, needs: Needs): Link[] {
+  const home = homeToEmpty(needs);
+  if (home === undefined) return [];
+  const code = withoutPlanted([...namedCode(needs), ...onPath(), process.execPath], needs);
+  const needed = [
+    ...[PACKAGE_ROOT, ...toolscopeCode()],
+    ...withoutPlanted([needs.cwd, ...runtimesInHome(), ...foldersToWrite(needs)], needs),
+  ];
+  const isInside = (file: string): boolean => file !== home && isWithin(file, home);
+  const shown = [...realPaths(needed), ...surroundingsOf(code, home)].filter(isInside);
+  const isShown = (file: string): boolean => shown.some((place) => isWithin(file, place));
+
+  const before = rulesFrom(wanted);
+  for (const [file, access] of wanted) {
+    if (isInside(file) && !isShown(file) && access !== "none") wanted.delete(file);
+  }
+  for (const place of shown) wanted.set(place, accessTo(place, before));
+  if (accessTo(home, before) !== "none") wanted.set(home, "empty");
+
+  const links = [...needed, ...code].flatMap((file) => linksTo(file));
+  const lost = links.filter((link) => isInside(link.path) && !isShown(link.path));
+  return [...new Map(lost.map((link) => [link.path, link])).values()];
+}
+
 export function fileRulesFor(needs: Needs): FileRules {
   const code = toolscopeCode();
   const wanted = new Map<string, Access>();
@@ -148,8 +217,10 @@ export function fileRulesFor(needs: Needs): FileRules {
   for (const file of realPaths(needs.hidden)) wanted.set(file, "none");
 
   hideMemberFolders(wanted, realPaths(needs.parentsOfMemberFolders));
+  const links = emptyHome(wanted, needs);
 
   const rules = rulesFrom(wanted);
   const above = rules.filter(({ access }) => access !== "write").flatMap((rule) => ancestorsOf(rule.path));
-  return { rules, fixed: [...new Set(above)].filter((folder) => accessTo(folder, rules) === "write") };
+  const fixed = [...new Set(above)].filter((folder) => accessTo(folder, rules) === "write");
+  return { rules, fixed, links: links.filter((link) => accessTo(link.path, rules) === "empty") };
 }

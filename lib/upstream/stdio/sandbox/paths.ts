@@ -36,15 +36,25 @@ export function isWithin(file: string, folder: string): boolean {
   return file === folder || file.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
-/** The folders that hold the links on the way to a file. Whoever can write to one decides where the path leads. */
-export function linkFoldersOf(file: string, found = new Set<string>()): string[] {
+export interface Link {
+  readonly path: string;
+  readonly target: string;
+}
+
+/** The links on the way to a file. Whoever can write to the folder of one decides where the path leads. */
+export function linksTo(file: string, found = new Set<string>()): Link[] {
   if (!statOf(file)) return [];
   return [file, ...ancestorsOf(file)].flatMap((step) => {
     if (found.has(step) || !orNothing(() => lstatSync(step).isSymbolicLink())) return [];
     found.add(step);
+    const target = readlinkSync(step);
     return realPaths([path.dirname(step)]).flatMap((folder) => [
-      folder,
-      ...linkFoldersOf(path.resolve(folder, readlinkSync(step)), found),
+      { path: path.join(folder, path.basename(step)), target },
+      ...linksTo(path.resolve(folder, target), found),
     ]);
   });
+}
+
+export function linkFoldersOf(file: string): string[] {
+  return linksTo(file).map((link) => path.dirname(link.path));
 }

@@ -123,6 +123,7 @@ export class Sandbox {
     const generation = this.#generation;
     const rules = fileRulesFor({
       hidden: [...secret, ...controlSockets([command, ...args].join(" "))],
+      command,
       words: [...args, ...(sandbox?.variables ?? []), cwd ?? "", ...memberPaths.map(({ own }) => own)],
       parentsOfMemberFolders: [...this.#parents.keys()],
       cwd: cwd ?? process.cwd(),

@@ -11,7 +11,7 @@ function mountOf({ path, access }: FileRule): string[] {
 }
 
 /** The program stays in bubblewrap's process group, and the end of that group ends its whole namespace. */
-export function bubblewrapArgs({ rules, fixed }: FileRules): string[] {
+export function bubblewrapArgs({ rules, fixed, links = [] }: FileRules): string[] {
   // Root keeps only its access to other users' files, which no mount gives way to.
   const capabilities = process.getuid?.() === 0 ? ["--cap-drop", "ALL", "--cap-add", "CAP_DAC_OVERRIDE"] : [];
   return [
@@ -20,6 +20,7 @@ export function bubblewrapArgs({ rules, fixed }: FileRules): string[] {
     // A mount point cannot be renamed. The rules then cover these mounts, so files still move across them.
     ...fixed.flatMap((folder) => ["--ro-bind", folder, folder]),
     ...rules.flatMap(mountOf),
+    ...links.flatMap(({ path, target }) => ["--symlink", target, path]),
     // Only now, since the mounts in them needed places.
     ...rules.flatMap(({ path, access }) => (access === "empty" ? ["--remount-ro", path] : [])),
     ...["--dev", "/dev", "--proc", "/proc", "--"],
