@@ -147,6 +147,20 @@ function serverFromHost(id: string, { url, tools }: z.output<typeof hostServer>)
   return { id, tools: listed, joined: { providers: [...slugs], maxToolName: maxToolNameIn(listed) } };
 }
 
+/** A host's config shows a tool that an override has renamed under its new name alone. A view knows the other. */
+export function withUpstreamNames({ servers }: Inventory, view: MemberView): Inventory {
+  const upstreamNames = new Map(view.tools.map(({ name, upstreamName }) => [name, upstreamName]));
+  const completed = (tool: InventoryTool): InventoryTool => ({
+    ...tool,
+    upstreamName: tool.upstreamName ?? upstreamNames.get(tool.name),
+  });
+  return {
+    servers: servers.map((server) =>
+      server.joined ? { ...server, tools: server.tools?.map(completed) ?? null } : server,
+    ),
+  };
+}
+
 /** Reads a host's generated config, or a view that `toolscope tools --json` saved. */
 export function inventoryFromDocument(document: Document, attachment: Attachment = {}): Inventory {
   if (!isRecord(document.value)) {

@@ -5,6 +5,7 @@ import { describe, expect, it } from "vitest";
 import { listenOnLoopback } from "../../../fixtures/loopback";
 import { BOB_KEY, useGateway } from "../../harness";
 import { Folder } from "../../harness/folder";
+import { UNMANAGED } from "../../tools/policy/support";
 
 const PERMISSIONS = { allow: ["mcp__Linear__get"], ask: ["mcp__Linear__edit"], deny: ["mcp__Linear__purge"] };
 const HOST = { mcpServers: { a1: { url: "https://host.test/hunter2", tools: ["get", "edit", "purge"] } } };
@@ -94,7 +95,7 @@ describe("grants guard", () => {
 });
 
 describe("grants guard on a live view", () => {
-  const gateway = useGateway();
+  const gateway = useGateway(UNMANAGED);
 
   it("knows a provider by its tools, and asks when the server refuses it or is away", async () => {
     const { tracker, bob } = await gateway.team();
@@ -124,5 +125,25 @@ describe("grants guard on a live view", () => {
       expect.stringMatching(/^ask .*token/i),
       expect.stringMatching(/^ask .*Cannot reach/),
     ]);
+  });
+
+  it("holds a deny under a renamed tool's old name, which a host's config does not show", async () => {
+    const { tracker, ada, bob } = await gateway.team();
+    tracker.setKey(BOB_KEY, ["get", "edit", "purge"]);
+    await ada.put("providers/tracker/overrides", { upstreamName: "purge", override: { name: "tidy" } });
+    await bob.agent.turn();
+    const tools = ["tracker__get", "tracker__edit", "tracker__tidy", "toolscope__connections"];
+    const folder = await project({ "host.json": { mcpServers: { a1: { tools } } } });
+    const env = {
+      TOOLSCOPE_URL: gateway.url,
+      TOOLSCOPE_TENANT: bob.tenant,
+      TOOLSCOPE_TOKEN: bob.agent.credential.token!,
+    };
+
+    const verdicts = ["tidy", "get"].map((tool) =>
+      guard(folder, callOf(`mcp__a1__tracker__${tool}`), { env }),
+    );
+
+    expect(await Promise.all(verdicts)).toEqual([expect.stringMatching(/^deny .*Linear__purge/), ""]);
   });
 });
