@@ -11,8 +11,14 @@ export interface LocalAccess {
   readonly hasOwnPort: boolean;
 }
 
-const ADDRESS_HEADERS = ["x-forwarded-for", "x-real-ip", "cf-connecting-ip", "true-client-ip"];
-const PROXY_HEADERS = [...ADDRESS_HEADERS, "forwarded", "via", "x-forwarded-host", "x-forwarded-proto"];
+const ADDRESS_HEADERS = [
+  ...["x-forwarded-for", "x-original-forwarded-for", "x-real-ip", "x-client-ip"],
+  ...["cf-connecting-ip", "true-client-ip", "fly-client-ip", "x-envoy-external-address"],
+];
+const PROXY_HEADERS = [
+  ...[...ADDRESS_HEADERS, "forwarded", "via", "tailscale-user-login"],
+  ...["host", "proto", "port", "server", "scheme"].map((part) => `x-forwarded-${part}`),
+];
 
 /** The usual names, and those by which a container reaches its own machine. */
 const LOCAL_NAME = /^(127\.0\.0\.1|([\w-]+\.)*localhost|host\.(docker|containers)\.internal)(:\d+)?$/i;

@@ -12,6 +12,7 @@ const TEXT_SETTING = new Set(
 const RESTRICTION =
   /^(allow(ed|list)?|block(ed|list)|deny(list)?|(black|white)list|(en|dis)abled|excluded?)$/;
 const AMOUNT = /^(max|min|limit|timeout|port|size|retries|interval|ttl|ms|seconds|concurrency)$/;
+const IDENTIFIER = /^(code|id)$/;
 const PLACE = /^(path|home|dirs?|directory|directories|folders?|roots?|files?|config|cwd|workspace)$/;
 const ADDRESS = /^(host|hostname|url|uri|endpoint|domain|base|server|proxy)$/;
 
@@ -29,7 +30,7 @@ export function isHarmless(name: string, value: string): boolean {
   const last = words.at(-1) ?? "";
   if (STEERING_VARIABLE.test(name) || TEXT_SETTING.has(last)) return true;
   if (words.some((word) => RESTRICTION.test(word))) return true;
-  if (NUMBER.test(value)) return words.some((word) => AMOUNT.test(word));
+  if (NUMBER.test(value)) return !IDENTIFIER.test(last) && words.some((word) => AMOUNT.test(word));
   if (words.some((word) => word.endsWith("hook"))) return false;
   if (LOCAL_PATH.test(value) && words.some((word) => PLACE.test(word))) return true;
   if (PLACE.test(last) && RELATIVE_PATH.test(value)) return true;

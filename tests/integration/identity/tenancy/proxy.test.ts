@@ -22,6 +22,7 @@ describe("a server that is set up for its own machine", () => {
     [{ "x-forwarded-for": "127.0.0.1" }, "1.1"],
     [{ forwarded: "for=192.0.2.1" }, "1.1"],
     [{ "x-real-ip": "192.0.2.1" }, "1.1"],
+    [{ "x-envoy-external-address": "192.0.2.1" }, "1.1"],
     [{ via: "1.1 Caddy" }, "1.1"],
     [{ host: "tools.example.test" }, "1.1"],
     [{ host: "localhost.example.test" }, "1.1"],

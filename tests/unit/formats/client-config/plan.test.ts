@@ -25,6 +25,7 @@ describe("a header", () => {
     ["X-Api-Key", "hunter2", "secret"],
     ["X-Acme", "a1b2c3d4e5f6a7b8c9d0e1f2a3", "secret"],
     ["X-Pin", "483920", "secret"],
+    ["X-Port-Code", "483920", "secret"],
     ["X-Door", "483920", "secret"],
     ["X-Word", "swordfish", "secret"],
     ["X-Word", "${WORD:-swordfish}", "secret"],
