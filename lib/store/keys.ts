@@ -37,9 +37,11 @@ export class Keys {
   }
 
   open(sealed: Uint8Array, row: string): string | undefined {
-    return labelOf(row).equals(sealed.subarray(0, LABEL_BYTES))
-      ? this.#decrypt(sealed)?.toString()
-      : undefined;
+    return this.openBytes(sealed, row)?.toString();
+  }
+
+  openBytes(sealed: Uint8Array, row: string): Buffer | undefined {
+    return labelOf(row).equals(sealed.subarray(0, LABEL_BYTES)) ? this.#decrypt(sealed) : undefined;
   }
 
   /** The same value for the same row, under other keys. Nothing for bytes that these keys did not seal. */

@@ -1,11 +1,14 @@
 // Large JSON a piece at a time, so that hashing, storing or sending it makes no further copy of the whole.
 import { compareText } from "../base/text";
 import { canonical, unindented } from "./canonical";
-import { elementsOf, endOfString, membersOf, type RawJson } from "./raw";
+import { eachElementOf, endOfString, membersOf, type RawJson } from "./raw";
+import { continuesCharacter } from "./rope";
 
 const PIECE_LENGTH = 2 ** 15;
 /** Up to that much of a string's inside. It ends within neither an escape nor a surrogate pair, however spelled. */
 const STRING_PIECE = /(?:[^\\]{1,128}|\\u.{4}|\\.){1,256}(?:[\udc00-\udfff]|\\u[dD][c-fC-F]..)?/gs;
+/** Of a string that is cut off: all but a last escape that is incomplete, or may be the first half of a pair. */
+const WHOLE_CHARACTERS = /^(?:[^\\]+|\\[^u]|\\u(?![dD][89abAB]).{4}|\\u.{4}(?=[^\\]|\\[^u]|\\u.{4}))*/s;
 
 /** Slices of about `length`, each of which can be encoded by itself. */
 export function* slicesOf(text: string, length = PIECE_LENGTH): Generator<string> {
@@ -17,9 +20,23 @@ export function* slicesOf(text: string, length = PIECE_LENGTH): Generator<string
   }
 }
 
-function* respelled(string: RawJson, spell: (string: RawJson) => RawJson): Generator<string> {
+export function* slicesOfAll(texts: readonly string[]): Generator<string> {
+  for (const text of texts) yield* slicesOf(text);
+}
+
+/** The same, of bytes in UTF-8. */
+export function* decodedSlicesOf(bytes: Buffer): Generator<string> {
+  for (let start = 0, end: number; start < bytes.length; start = end) {
+    end = start + PIECE_LENGTH;
+    while (continuesCharacter(bytes[end])) end += 1;
+    yield bytes.toString("utf8", start, end);
+  }
+}
+
+function* respelled(string: RawJson): Generator<string> {
   yield '"';
-  for (const [piece] of string.slice(1, -1).matchAll(STRING_PIECE)) yield spell(`"${piece}"`).slice(1, -1);
+  for (const [piece] of string.slice(1, -1).matchAll(STRING_PIECE))
+    yield canonical(`"${piece}"`).slice(1, -1);
   yield '"';
 }
 
@@ -27,13 +44,15 @@ function walkCanonical(json: RawJson, write: (piece: string) => void): void {
   if (json.length <= PIECE_LENGTH) {
     write(canonical(json));
   } else if (json.startsWith('"')) {
-    for (const piece of respelled(json, canonical)) write(piece);
+    for (const piece of respelled(json)) write(piece);
   } else if (json.startsWith("[")) {
     write("[");
-    elementsOf(json).forEach((element, index) => {
-      if (index > 0) write(",");
+    let separator = "";
+    for (const element of eachElementOf(json)) {
+      write(separator);
       walkCanonical(element, write);
-    });
+      separator = ",";
+    }
     write("]");
   } else if (json.startsWith("{")) {
     write("{");
@@ -61,17 +80,29 @@ export function writeCanonical(json: RawJson, write: (piece: string) => void): v
   write(gathered);
 }
 
-/** Joined, they are `unindented(json)`. */
-export function* unindentedPieces(json: RawJson): Generator<string> {
-  let copied = 0;
-  for (let start = json.indexOf('"'), end: number; start !== -1; start = json.indexOf('"', end)) {
-    end = endOfString(json, start);
-    if (end - copied <= PIECE_LENGTH) continue;
-    yield* slicesOf(unindented(json.slice(copied, start)));
-    yield* respelled(json.slice(start, end), unindented);
-    copied = end;
+/** Where the string begins that the text ends in, or -1. */
+function startOfOpenString(text: string): number {
+  const padded = `${text} `;
+  let start = padded.indexOf('"');
+  for (let end: number; start !== -1; start = padded.indexOf('"', end)) {
+    end = endOfString(padded, start);
+    if (end === padded.length) break;
   }
-  yield* slicesOf(unindented(json.slice(copied)));
+  return start;
+}
+
+/** Joined, they are `unindented` of the JSON that the slices make up. */
+export function* unindentedPieces(slices: Iterable<string>): Generator<string> {
+  /** Within a string: a quote that opens it again, and an escape that the last slice cut. */
+  let carried = "";
+  for (const slice of slices) {
+    const text = carried + slice;
+    const added = carried === "" ? 0 : 1;
+    const open = startOfOpenString(text);
+    const end = open === -1 ? text.length : open + (WHOLE_CHARACTERS.exec(text.slice(open))?.[0].length ?? 0);
+    yield open === -1 ? unindented(text).slice(added) : unindented(`${text.slice(0, end)}"`).slice(added, -1);
+    carried = open === -1 ? "" : `"${text.slice(end)}`;
+  }
 }
 
 /** The JSON string that holds these pieces of text. */

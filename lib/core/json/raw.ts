@@ -78,15 +78,26 @@ export function membersOf(object: RawJson): RawObject {
   return members;
 }
 
-export function elementsOf(array: RawJson): RawJson[] {
-  const elements: RawJson[] = [];
+export function* eachElementOf(array: RawJson): Generator<RawJson> {
   let index = skipSpace(array, skipSpace(array, 0) + 1);
   while (index < array.length && !closesContainer(array.charCodeAt(index))) {
     const end = endOfValue(array, index);
-    elements.push(array.slice(index, end));
+    yield array.slice(index, end);
     index = startOfNext(array, end);
   }
-  return elements;
+}
+
+export function elementsOf(array: RawJson): RawJson[] {
+  return [...eachElementOf(array)];
+}
+
+/** Joined, they are `objectOf(members)`. No value is copied, as it is once a joined text is read. */
+export function objectPiecesOf(members: RawObject): string[] {
+  const pieces = ["{"];
+  for (const [key, value] of members)
+    pieces.push(`${pieces.length > 1 ? "," : ""}${JSON.stringify(key)}:`, value);
+  pieces.push("}");
+  return pieces;
 }
 
 export function objectOf(members: RawObject): RawJson {

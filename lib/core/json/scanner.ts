@@ -48,6 +48,11 @@ export class Scanner {
     this.#offset = offset;
   }
 
+  /** Whether it has been fed one whole value, which is no bare number. */
+  get isComplete(): boolean {
+    return this.#state === grammar.AFTER_VALUE && this.#closers.length === 0;
+  }
+
   feed(chunk: Buffer): void {
     const { length } = chunk;
     const words = new DataView(chunk.buffer, chunk.byteOffset, length);

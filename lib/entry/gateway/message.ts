@@ -4,10 +4,12 @@ import {
   isRecord,
   membersAt,
   membersOf,
+  objectOf,
   type RawJson,
   type RawObject,
 } from "../../core/json/raw";
 import { parseStrictly } from "../../core/json/strict";
+import { isStrictJson } from "../../core/json/strict-check";
 import { pathOfCapability } from "../../core/mcp/client-features";
 import { CLIENT_CAPABILITIES, NOTICE, RPC_ERROR, type ClientCapability } from "../../core/mcp/protocol";
 import { invalidParams, RpcFailure } from "./rpc-error";
@@ -16,6 +18,7 @@ export interface ClientRequest {
   /** As the client wrote it, since a number may be too large to be read and written again. */
   readonly id: RawJson;
   readonly method: string;
+  /** Large `arguments` are left empty here. `rawParams` has them. */
   readonly params: Record<string, unknown>;
   readonly meta: Record<string, unknown>;
   readonly rawParams: RawObject;
@@ -38,6 +41,7 @@ export interface Posted {
 }
 
 const MAX_BATCH = 100;
+const LARGE_LENGTH = 2 ** 18;
 const JUDGED_PARAMS = ["name", "arguments", "uri", "ref", "requestState", "inputResponses"];
 const JUDGED_BY_CAPITALS = new Map(JUDGED_PARAMS.map((name) => [name.toUpperCase(), name]));
 const CAPABILITY_PATHS = CLIENT_CAPABILITIES.map((name) => ({ name, path: pathOfCapability(name) }));
@@ -89,8 +93,17 @@ function sortInto(posted: Posted, json: RawJson, value: unknown): void {
   posted.requests.push({ id: members.get("id") ?? "null", method, params, meta, rawParams });
 }
 
+/** What has to be parsed of a message. A faulty one is left whole, so that parsing names its fault. */
+function withoutLargeArguments(text: string, maxDepth: number): string {
+  if (text.length < LARGE_LENGTH || !/^\s*\{/.test(text) || !isStrictJson(text, maxDepth)) return text;
+  const members = membersOf(text);
+  const params = membersAt(members, "params");
+  if (!params.get("arguments")?.startsWith("{")) return text;
+  return objectOf(members.set("params", objectOf(params.set("arguments", "{}"))));
+}
+
 export function parsePosted(text: string, maxDepth: number): Posted {
-  const parsed = parseStrictly(text, maxDepth);
+  const parsed = parseStrictly(withoutLargeArguments(text, maxDepth), maxDepth);
   if (!parsed.ok) {
     throw new RpcFailure(
       parsed.isSyntax ? RPC_ERROR.parse : RPC_ERROR.invalidRequest,

@@ -19,6 +19,7 @@ import {
   RPC_ERROR,
   type ClientCapability,
 } from "../../core/mcp/protocol";
+import { parsedArgumentsOf } from "../../tools/calls/call";
 import { capabilitiesIn, type ClientRequest } from "./message";
 import type { Pieces } from "./reply";
 import { RpcFailure, unsupportedRevision } from "./rpc-error";
@@ -90,9 +91,10 @@ export function withModernCode(error: RawJson): RawJson {
 /** Checks the headers that mirror the tool's arguments, and returns those that it does not know. */
 export function checkParamHeaders(
   tool: Tool,
-  args: unknown,
+  params: RawObject,
   headers: IncomingHttpHeaders,
 ): Record<string, string> {
+  const args = tool.mirroredParams.length > 0 ? parsedArgumentsOf({ params }) : undefined;
   for (const param of tool.mirroredParams) {
     const value = mirroredValue(param, args);
     const header = headers[param.header];

@@ -45,18 +45,16 @@ async function send(
     return era === "modern" && verb === "readResource" ? notCacheable(result) : result;
   }
 
-  const args = request.params.arguments;
   const call: Call = {
     signal,
     peer,
     requestId,
     revision,
     name: subject,
-    arguments: args,
     params,
     token: exchange.identity.token,
     answersHold,
-    checkHeaders: era === "modern" ? (tool) => checkParamHeaders(tool, args, http.headers) : undefined,
+    checkHeaders: era === "modern" ? (tool) => checkParamHeaders(tool, params, http.headers) : undefined,
   };
   const result = await (peer && takesTask(exchange)
     ? tasks.call(exchange, call, peer)

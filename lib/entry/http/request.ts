@@ -1,7 +1,10 @@
 import type { IncomingMessage } from "node:http";
 import { decode } from "../../core/base/decode";
 import { Problem } from "../../core/base/problem";
+import { ScratchBytes } from "../../core/base/scratch-bytes";
 import { formatBytes } from "../../core/base/text";
+
+const LARGE_BYTES = 2 ** 18;
 
 export function isJson(request: IncomingMessage): boolean {
   return /^application\/([\w.-]+\+)?json\s*(;|$)/i.test(request.headers["content-type"] ?? "");
@@ -11,37 +14,52 @@ export function tooLarge(maxBytes: number): Problem {
   return new Problem("too_large", `The request is larger than the limit of ${formatBytes(maxBytes)}.`);
 }
 
-export function collect(request: IncomingMessage, maxBytes: number): Promise<Buffer[]> {
+/** Gives `take` each chunk of the body. */
+function receive(request: IncomingMessage, maxBytes: number, take: (chunk: Buffer) => void): Promise<void> {
   return new Promise((resolve, reject) => {
-    let chunks: Buffer[] | undefined = [];
-    let bytes = 0;
-    // The rest is read and dropped, since a client that is still sending would not see the answer to a reset.
-    const refuse = (): void => {
-      chunks = undefined;
-      reject(tooLarge(maxBytes));
-    };
-    if (Number(request.headers["content-length"]) > maxBytes) refuse();
+    const stated = Number(request.headers["content-length"]);
+    let bytes = stated > maxBytes ? stated : 0;
+    if (bytes > maxBytes) reject(tooLarge(maxBytes));
 
+    // The rest is read and dropped, since a client that is still sending would not see the answer to a reset.
     request.on("data", (chunk: Buffer) => {
+      if (bytes > maxBytes) return;
       bytes += chunk.length;
-      if (chunks && bytes > maxBytes) refuse();
-      chunks?.push(chunk);
+      if (bytes > maxBytes) reject(tooLarge(maxBytes));
+      else take(chunk);
     });
-    request.on("end", () => resolve(chunks ?? []));
+    request.on("end", resolve);
     const broken = (): void => reject(new Problem("invalid", "The request was cut short."));
     request.on("error", broken);
     if (request.destroyed) broken();
   });
 }
 
+export async function collect(request: IncomingMessage, maxBytes: number): Promise<Buffer[]> {
+  const chunks: Buffer[] = [];
+  await receive(request, maxBytes, (chunk) => chunks.push(chunk)).catch((error: unknown) => {
+    // The request lives on while the rest of it is dropped.
+    chunks.length = 0;
+    throw error;
+  });
+  return chunks;
+}
+
 /** Refuses as soon as the size is known to be over the limit. */
 export async function readBody(request: IncomingMessage, maxBytes: number): Promise<string> {
   const isAllHere = request.complete && request.readableLength > 0 && request.readableLength <= maxBytes;
   // Asking for more than there is gives all of it and ends the stream. Without a size, newer Nodes give one chunk.
-  const body = isAllHere
-    ? (request.read(request.readableLength + 1) as Buffer)
-    : Buffer.concat(await collect(request, maxBytes));
-  return textOf(body);
+  if (isAllHere) return textOf(request.read(request.readableLength + 1) as Buffer);
+  if (Number(request.headers["content-length"]) < LARGE_BYTES)
+    return textOf(Buffer.concat(await collect(request, maxBytes)));
+
+  const body = new ScratchBytes(maxBytes);
+  try {
+    await receive(request, maxBytes, (chunk) => body.add(chunk));
+    return textOf(body.bytes);
+  } finally {
+    body.release();
+  }
 }
 
 export function textOf(body: Uint8Array): string {

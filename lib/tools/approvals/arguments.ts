@@ -1,5 +1,6 @@
 // A held call's arguments. They can be large, so they are read only to resume the call or to show them.
 // They are stored in chunks, since a value is copied many times on its way to the database and back.
+import { ScratchBytes } from "../../core/base/scratch-bytes";
 import { oneLine } from "../../core/base/text";
 import { slicesOf } from "../../core/json/pieces";
 import type { RawJson } from "../../core/json/raw";
@@ -11,6 +12,8 @@ import type { Db, Write } from "../../store/store";
 
 const PREVIEW_LENGTH = 160;
 export const CHUNK_LENGTH = 2 ** 18;
+/** For a chunk that is one unit longer, at three bytes to a unit. */
+const MAX_CHUNK_BYTES = 3 * (CHUNK_LENGTH + 1);
 /** Far longer than staging takes. */
 const STAGED_KEPT_MS = 3_600_000;
 
@@ -78,21 +81,30 @@ export async function sweepStaged({ store, clock }: Services): Promise<void> {
   await store.db.approvalArguments.deleteMany({ where: { approvalId: null, stagedAt } });
 }
 
-/** Returns undefined if they were deleted to make room. */
-export async function loadArguments({ store }: Services, { id }: Approval): Promise<RawJson | undefined> {
+/** Returns undefined if they were deleted to make room. The caller releases them. */
+export async function loadArgumentBytes(
+  { store }: Services,
+  { id }: Approval,
+): Promise<ScratchBytes | undefined> {
   const count = await store.db.approvalArguments.count({ where: { approvalId: id } });
-  const chunks: string[] = [];
+  let whole: ScratchBytes | undefined;
   for (let position = 0; position < count; position += 1) {
     const row = await store.db.approvalArguments.findUnique({
       where: { sealedFor_position: { sealedFor: id, position } },
       select: { sealed: true },
     });
     if (!row) return undefined;
-    const chunk = store.keys.open(row.sealed, rowOf(id, position, count));
+    const chunk = store.keys.openBytes(row.sealed, rowOf(id, position, count));
     if (chunk === undefined) throw new Error("An approval's arguments could not be decrypted.");
-    chunks.push(chunk);
+    // Version 0.1.0 stored them in one chunk of any size.
+    whole ??= new ScratchBytes(chunk.length + (count - 1) * MAX_CHUNK_BYTES);
+    whole.add(chunk);
   }
-  return count === 0 ? undefined : chunks.join("");
+  return whole;
+}
+
+export async function loadArguments(services: Services, approval: Approval): Promise<RawJson | undefined> {
+  return (await loadArgumentBytes(services, approval))?.takeText();
 }
 
 /**

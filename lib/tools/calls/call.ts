@@ -65,7 +65,6 @@ export interface Call extends RequestFacts {
   readonly name: string;
   /** The request's params as they were written. */
   readonly params: RawObject;
-  readonly arguments: unknown;
   /** Lets the door check its request against the tool, by throwing, and add headers to pass on. */
   readonly checkHeaders?: ((tool: Tool) => Record<string, string>) | undefined;
   /** Whether the client is back with its answer about opening the approval's page. */
@@ -81,8 +80,13 @@ export interface Call extends RequestFacts {
   follower?: TaskFollower | undefined;
 }
 
-export function argumentsOf({ params }: Call): RawJson {
+export function argumentsOf({ params }: Pick<Call, "params">): RawJson {
   return params.get("arguments") ?? "{}";
+}
+
+/** It copies them, and few tools need it. */
+export function parsedArgumentsOf(call: Pick<Call, "params">): unknown {
+  return JSON.parse(argumentsOf(call));
 }
 
 /** `error` is the tool's own, and `failed` is not having got an answer. `held` and those after it were never sent. */

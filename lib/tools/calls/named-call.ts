@@ -11,7 +11,7 @@ import { targetOf } from "../discovery/target";
 import { isSearchable } from "../search/listing";
 import { inputSchemaOf } from "../search/searchable";
 import type { FoundTool, View } from "../view/view";
-import { argumentsOf, type Call, type Handled } from "./call";
+import { argumentsOf, parsedArgumentsOf, type Call, type Handled } from "./call";
 import type { PreparedCall } from "./forward";
 import { errorResult, structuredResult, type CallResult } from "./results";
 import { invalidArguments } from "./search-tool";
@@ -38,7 +38,7 @@ export function noSuchTool(name: string): CallResult {
 
 /** The call that this one stands for, or why there is none. */
 export function namedCall({ settings }: Services, outer: Call): Call | Handled {
-  const parsed = callArguments.safeParse(outer.arguments ?? {});
+  const parsed = callArguments.safeParse(parsedArgumentsOf(outer));
   if (!parsed.success) return invalidArguments(parsed.error);
 
   let value = parsed.data.arguments ?? {};
@@ -56,7 +56,6 @@ export function namedCall({ settings }: Services, outer: Call): Call | Handled {
     ...outer,
     name: parsed.data.name,
     params: new Map(outer.params).set("arguments", json),
-    arguments: value,
     // The request's headers mirror the arguments of the built-in tool.
     checkHeaders: undefined,
     through: outer.name,

@@ -7,7 +7,7 @@ import { loadArguments } from "../approvals/arguments";
 import { fromToolColumn } from "../approvals/tool-names";
 import type { Scope } from "../discovery/scope";
 import { ALREADY_USED } from "./approval-results";
-import type { Call } from "./call";
+import { parsedArgumentsOf, type Call } from "./call";
 import { errorResult, type CallResult } from "./results";
 
 const resumeArguments = z.object({ id: z.string().trim().toLowerCase().pipe(z.uuid()) });
@@ -16,7 +16,7 @@ export const NO_LONGER_LISTED = errorResult("The tool that this approval is for 
 
 /** The call that `toolscope__resume` stands for, or why there is none. Another scope's id is just an unknown one. */
 export async function storedCall(services: Services, scope: Scope, resume: Call): Promise<Call | CallResult> {
-  const id = resumeArguments.safeParse(resume.arguments).data?.id;
+  const id = resumeArguments.safeParse(parsedArgumentsOf(resume)).data?.id;
   const approval = id === undefined ? null : await findInScope(services, scope, id);
   if (!approval)
     return errorResult("There is no approval with that id here. Give the id from the held call's result.");
@@ -33,10 +33,6 @@ export async function storedCall(services: Services, scope: Scope, resume: Call)
     ...resume,
     name: joinedName(provider.slug, fromToolColumn(approval.tool), maxToolName),
     params: new Map(resume.params).set("arguments", json),
-    // Parsing copies them, and few tools need it.
-    get arguments(): unknown {
-      return JSON.parse(json) as unknown;
-    },
     // The request's headers mirror the arguments of the built-in tool.
     checkHeaders: undefined,
     resumes: approval.id,

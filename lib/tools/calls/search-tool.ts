@@ -7,7 +7,7 @@ import { membersOf, type RawJson } from "../../core/json/raw";
 import { DEFAULT_LIMIT, MAX_LIMIT, MAX_QUERY_LENGTH } from "../../core/search/definitions";
 import type { ToolSearch } from "../search/tool-search";
 import type { View } from "../view/view";
-import type { Call, Handled } from "./call";
+import { parsedArgumentsOf, type Call, type Handled } from "./call";
 import { errorResult, structuredResult } from "./results";
 
 const LIMIT_RANGE = `must be a whole number from 1 to ${MAX_LIMIT}`;
@@ -43,7 +43,7 @@ function entryOf(view: View, tool: Tool): RawJson {
 
 /** Answers `toolscope__search`. */
 export async function searchTools(search: ToolSearch, view: View, call: Call): Promise<Handled> {
-  const parsed = searchArguments.safeParse(call.arguments ?? {});
+  const parsed = searchArguments.safeParse(parsedArgumentsOf(call));
   if (!parsed.success) return invalidArguments(parsed.error);
   const tools = await search.find(view, parsed.data.query, parsed.data.limit ?? DEFAULT_LIMIT);
   const json = `{"tools":[${tools.map((tool) => entryOf(view, tool)).join(",")}]}`;

@@ -40,5 +40,5 @@ export function withFixedArguments({ tool, scoped }: FoundTool, call: Call): Cal
       `The call was not made: an admin has fixed ${fixing.refused} for this tool. Leave it out.`,
     );
   const params = new Map(call.params).set("arguments", fixing.json);
-  return { ...call, params, arguments: JSON.parse(fixing.json) };
+  return { ...call, params };
 }

@@ -22,9 +22,7 @@ import { eraToListFor } from "./rules";
 import type { ScopedProvider } from "./scope";
 import { hasComeThrough, targetOf, upstreamSessionKeyOf } from "./target";
 
-type ToolCall = Pick<RelayedRequest, "params" | "peer" | "signal" | "follower" | "trace"> & {
-  readonly arguments: unknown;
-};
+type ToolCall = Pick<RelayedRequest, "params" | "peer" | "signal" | "follower" | "trace">;
 
 const NO_OPERATION: Failed = {
   kind: "permanent",
@@ -72,8 +70,9 @@ export class ProviderClient extends EventEmitter<{ listOutdated: [ScopedProvider
   ): Promise<CallOutcome> {
     const { operation, upstreamName, mirroredParams } = tool;
     const { params, signal, peer, trace = peer?.trace } = toolCall;
+    const args = params.get("arguments") ?? "{}";
     if (operation) {
-      const call = { arguments: params.get("arguments") ?? "{}", signal, trace, ...operation };
+      const call = { arguments: args, signal, trace, ...operation };
       return this.#sendAsMember(scoped, credential, async (target) => {
         const outcome = await this.rest.call(target, call);
         if (outcome.kind !== "result") return outcome;
@@ -87,8 +86,7 @@ export class ProviderClient extends EventEmitter<{ listOutdated: [ScopedProvider
       mirroredHeaders: {
         "mcp-name": encodeHeaderValue(upstreamName),
         ...passedOn,
-        // A resumed call parses its arguments only when they are read.
-        ...(mirroredParams.length > 0 && mirroredHeaders(mirroredParams, toolCall.arguments)),
+        ...(mirroredParams.length > 0 && mirroredHeaders(mirroredParams, JSON.parse(args))),
       },
       signal,
       peer,

@@ -1,5 +1,8 @@
+import { Readable } from "node:stream";
 import type { Signal } from "../../core/base/abort";
 import { VERSION } from "../../core/base/package";
+import { byteLengthOf } from "../../core/json/outline";
+import { slicesOfAll } from "../../core/json/pieces";
 import { afterArrival, Fault, faultOfFrontPage } from "../fault";
 import { withoutKeys, withQuery, type ProviderAccess } from "./access";
 import { Connections } from "./connections";
@@ -18,7 +21,8 @@ export interface EgressRequest extends Destination {
   readonly headers: Readonly<Record<string, string>>;
   /** Sent to the origin of `url` and to no other. */
   readonly privateHeaders: Readonly<Record<string, string>>;
-  readonly body?: string | Buffer | undefined;
+  /** Pieces of text are encoded a little at a time, as the server takes them. */
+  readonly body?: string | Buffer | readonly string[] | undefined;
   /** After a 301 or 302 a write may already have run. With this, that answer is returned instead of followed. */
   readonly atMostOnce?: boolean;
   readonly signal: Signal;
@@ -69,6 +73,16 @@ function forResult(request: EgressRequest): EgressRequest {
   return { ...request, method, headers: Object.fromEntries(headers), body: undefined };
 }
 
+/** Adds the length of pieces to `headers`, since many servers take no chunked request. */
+function sendable(
+  body: EgressRequest["body"],
+  headers: Record<string, string>,
+): string | Buffer | Readable | undefined {
+  if (typeof body !== "object" || Buffer.isBuffer(body)) return body;
+  headers["content-length"] = String(byteLengthOf(body));
+  return Readable.from(slicesOfAll(body), { highWaterMark: 1 });
+}
+
 interface Binding {
   readonly base: Egress;
   readonly access: ProviderAccess;
@@ -107,7 +121,8 @@ export class Egress {
       const headers: Record<string, string> = {};
       Object.assign(headers, request.headers, leftOrigin ? undefined : request.privateHeaders);
       if (!Object.keys(headers).some(isUserAgent)) headers["user-agent"] = USER_AGENT;
-      const { method, body } = request;
+      const { method } = request;
+      const body = sendable(request.body, headers);
       const isAtProvider = access !== undefined && !leftOrigin && url.origin === access.origin;
       const path = url.pathname + (isAtProvider ? withQuery(url, access) : url.search);
       const agent = this.#connections.agentFor(request, access?.tls, isAtProvider);

@@ -7,7 +7,7 @@ import { Fault, faultOf } from "../fault";
 import { answerIn, faultOfStatus, type Answer } from "./exchange";
 import { deliver, isEventStream, readEvents, readMessages, type Message, type Receive } from "./messages";
 import { SharedChannel } from "./shared-channel";
-import type { TransportOwner, OutgoingRequest, Transport } from "./transport";
+import type { TransportOwner, Outgoing, OutgoingRequest, Transport } from "./transport";
 
 /** An empty result beside a POST only acknowledges it. */
 function isAnswerTo(requestId: number, message: Message): boolean {
@@ -103,7 +103,7 @@ export class HttpSse implements Transport {
     );
   }
 
-  async #post(endpoint: URL, body: RawJson, signal: Signal, requestId?: number): Promise<void> {
+  async #post(endpoint: URL, body: Outgoing, signal: Signal, requestId?: number): Promise<void> {
     const { tenant, headers, privateHeaders } = this.owner.target;
     const revision = this.owner.revision();
     const response = await this.egress.request({

@@ -31,6 +31,7 @@ import {
   type TransportOwner,
   type Transport,
   type TransportKind,
+  requestOf,
 } from "./transport";
 
 export interface RequestOptions extends Callbacks, ClientContext {
@@ -203,14 +204,14 @@ export class Session {
     const { via } = this.target;
     const marked = via === undefined || options.isUnmarked ? traced : withMeta(traced, { [VIA]: via });
     const pending = this.#pending.begin(method, marked, options, isShared);
-    const sent = objectOf(era.paramsOf(pending.params, options, this.target));
+    const json = requestOf(pending.id, method, era.paramsOf(pending.params, options, this.target));
     const giveUp = (): void => this.#giveUp(pending);
     signal.addEventListener("abort", giveUp);
     try {
       const answer = await this.#transport.request({
         id: pending.id,
         method,
-        json: `{"jsonrpc":"2.0","id":${pending.id},"method":"${method}","params":${sent}}`,
+        json,
         signal,
         budget,
         headers: era.headersOf(method, options),

@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Signal } from "../../core/base/abort";
 import { inStep } from "../../core/base/in-step";
-import type { RawJson } from "../../core/json/raw";
 import { isGreeting, LISTEN, MODERN_REVISION } from "../../core/mcp/protocol";
 import { discard, type Egress, type EgressRequest, type EgressResponse } from "../egress/egress";
 import { afterArrival, Fault, faultOf } from "../fault";
@@ -10,7 +9,13 @@ import { promisedAnswer, resumedAnswer } from "./late-answer";
 import type { Cursor } from "./messages";
 import { isResumable, type OpenStream } from "./resumption";
 import { SessionStream } from "./session-stream";
-import { SIDE_REQUEST_MS, type TransportOwner, type OutgoingRequest, type Transport } from "./transport";
+import {
+  SIDE_REQUEST_MS,
+  type TransportOwner,
+  type Outgoing,
+  type OutgoingRequest,
+  type Transport,
+} from "./transport";
 
 /** The servers that have answered a request with 202, whose later sessions open their stream before they ask. */
 const answeringAside = new LRUCache<string, true>({ max: 1000 });
@@ -70,7 +75,7 @@ export class StreamableHttp implements Transport {
     }
   }
 
-  async send(json: RawJson, signal: Signal): Promise<void> {
+  async send(json: Outgoing, signal: Signal): Promise<void> {
     const response = await this.#http("POST", signal, { body: json });
     if (response.statusCode >= 300) throw await faultOfStatus(response);
     discard(response);

@@ -1,5 +1,6 @@
 import { finished } from "node:stream/promises";
 import { setTimeout as delay } from "node:timers/promises";
+import { slicesOfAll } from "../../core/json/pieces";
 import { onOneLine, type RawJson } from "../../core/json/raw";
 import { LISTEN } from "../../core/mcp/protocol";
 import { ByteBudget } from "../egress/byte-budget";
@@ -7,7 +8,7 @@ import { Fault } from "../fault";
 import type { Answer } from "../mcp/exchange";
 import { readMessageLines, type Receive } from "../mcp/messages";
 import { SharedChannel } from "../mcp/shared-channel";
-import type { TransportOwner, OutgoingRequest, Transport } from "../mcp/transport";
+import type { TransportOwner, Outgoing, OutgoingRequest, Transport } from "../mcp/transport";
 import type { Program, Target } from "../target";
 import type { Child } from "./child";
 import type { Holder, Processes, ProcessRecord } from "./processes";
@@ -113,11 +114,16 @@ export class Stdio implements Transport, Holder {
     }));
   }
 
-  #write({ process: { stdin } }: Child, json: RawJson): void {
+  #write({ process: { stdin } }: Child, json: Outgoing): void {
     if (stdin.writableLength > MAX_UNREAD_BYTES) {
       throw new Fault("transient", "The process has stopped reading its input.");
     }
-    stdin.write(`${onOneLine(json)}\n`);
+    if (typeof json === "string") {
+      stdin.write(`${onOneLine(json)}\n`);
+      return;
+    }
+    for (const piece of slicesOfAll(json)) stdin.write(Buffer.from(onOneLine(piece)));
+    stdin.write("\n");
   }
 
   async #watch({ child, record: { output } }: Running): Promise<void> {

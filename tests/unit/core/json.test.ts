@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { elementsOf, membersAt, membersOf, objectOf, setMembersAt } from "../../../lib/core/json/raw";
 import { parseStrictly, shapeOf } from "../../../lib/core/json/strict";
+import { isStrictJson } from "../../../lib/core/json/strict-check";
 import { check } from "../property";
 
 const space = fc.constantFrom("", "", " ", "\n", "\t", "\r\n  ");
@@ -101,6 +102,7 @@ describe("the strict reader", () => {
         expect(shapeOf(written).depth).toBe(depth);
         expect(parseStrictly(written, depth)).toEqual({ ok: true, value });
         expect(parseStrictly(`[${written}]`, depth)).toMatchObject({ ok: false, isSyntax: false });
+        expect([depth + 1, depth].map((limit) => isStrictJson(`[${written}]`, limit))).toEqual([true, false]);
       }),
     );
   });
@@ -116,6 +118,7 @@ describe("the strict reader", () => {
       fc.property(repeating, fc.nat(3), (object, depth) => {
         const written = '[{"in":'.repeat(depth) + object + "}]".repeat(depth);
         expect(parseStrictly(written, 128)).toMatchObject({ ok: false, cause: "has a duplicate JSON key" });
+        expect(isStrictJson(written, 128)).toBe(false);
       }),
     );
   });
@@ -128,6 +131,7 @@ describe("the strict reader", () => {
         const parsing = expect(() => JSON.parse(damaged));
         if (!parsed.ok && parsed.isSyntax) parsing.toThrow();
         else parsing.not.toThrow();
+        if (/^\s*[[{]/.test(damaged)) expect(isStrictJson(damaged, 128)).toBe(parsed.ok);
       }),
     );
   });

@@ -1,7 +1,9 @@
 import type { z } from "zod";
 import { Problem } from "../../../core/base/problem";
+import type { ScratchBytes } from "../../../core/base/scratch-bytes";
 import { indented } from "../../../core/json/canonical";
-import { slicesOf, stringPieces, unindentedPieces } from "../../../core/json/pieces";
+import { decodedSlicesOf, slicesOf, stringPieces, unindentedPieces } from "../../../core/json/pieces";
+import type { RawJson } from "../../../core/json/raw";
 import { EVERY_ARGUMENT } from "../../../core/policy/grants";
 import { hints } from "../../../core/schemas/provider";
 import type { Context } from "../../../identity/tenancy/principal";
@@ -9,7 +11,7 @@ import { readTenantSetup } from "../../../providers/tenant-setup";
 import { prospectOf } from "../../../reports/review/prospects";
 import type { ApprovalState } from "../../../store/generated/client";
 import { mapPage, type Page } from "../../../store/paging";
-import { loadArguments, previewOf } from "../../../tools/approvals/arguments";
+import { loadArgumentBytes, previewOf } from "../../../tools/approvals/arguments";
 import { marksOf } from "../../../tools/approvals/causes";
 import { hasDecider, nobodyIn } from "../../../tools/approvals/deciders";
 import { listGrants, revokeGrant } from "../../../tools/approvals/grants";
@@ -143,18 +145,43 @@ async function summarize(context: Context, views: Views, approval: NamedApproval
   };
 }
 
+type ShownArguments = Record<"arguments" | "argumentsJson", Iterable<string>>;
+
+function shownWhole(json: RawJson): ShownArguments {
+  const shown = json.length > INDENTED_UP_TO ? unindentedPieces(slicesOf(json)) : [indented(json)];
+  return { arguments: slicesOf(json), argumentsJson: stringPieces(shown) };
+}
+
+/** They never become one text. `argumentsJson` is sent last, and so releases them. */
+function shownFromBytes(stored: ScratchBytes): ShownArguments {
+  function* last(): Generator<string> {
+    yield* stringPieces(unindentedPieces(decodedSlicesOf(stored.bytes)));
+    stored.release();
+  }
+  return { arguments: decodedSlicesOf(stored.bytes), argumentsJson: last() };
+}
+
+async function show(
+  context: Context,
+  approval: NamedApproval,
+  stored: ScratchBytes,
+): Promise<ShownArguments> {
+  // A rule that holds a call for its secret must not hand that to everybody who can read the approval.
+  if (approval.judged.includes(EVERY_ARGUMENT)) {
+    const { secrets } = await readTenantSetup(context, approval.tenantId);
+    return shownWhole(await secrets.maskYielding(stored.takeText()));
+  }
+  const mayBeIndented = stored.bytes.length <= 3 * INDENTED_UP_TO;
+  return mayBeIndented ? shownWhole(stored.takeText()) : shownFromBytes(stored);
+}
+
 async function readDetail(context: Context, views: Views, id: string): Promise<Detail> {
   const approval = await findApproval(context, id);
-  const stored = await loadArguments(context, approval);
-  let json = stored ?? "{}";
-  // A rule that holds a call for its secret must not hand that to everybody who can read the approval.
-  if (approval.judged.includes(EVERY_ARGUMENT))
-    json = await (await readTenantSetup(context, approval.tenantId)).secrets.maskYielding(json);
-  const shown = json.length > INDENTED_UP_TO ? unindentedPieces(json) : [indented(json)];
   const summary = await summarize(context, views, approval);
+  const stored = await loadArgumentBytes(context, approval);
   return withVerbatim(
     { ...summary, arguments: {}, argumentsJson: "", argumentsDeleted: stored === undefined },
-    { arguments: slicesOf(json), argumentsJson: stringPieces(shown) },
+    stored ? await show(context, approval, stored) : shownWhole("{}"),
   );
 }
 

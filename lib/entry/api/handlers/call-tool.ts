@@ -10,16 +10,12 @@ import type { Handlers } from "../handler";
 import { viewFilterOf, scopeOf } from "./scope";
 
 /** The text is taken from the body as it was written, so large integers stay exact. */
-export function givenArgumentsOf(
-  { settings }: Context,
-  given: unknown,
-  bodyText: RawJson,
-): { json: RawJson; value: Record<string, unknown> } {
+export function givenArgumentsOf({ settings }: Context, given: unknown, bodyText: RawJson): RawJson {
   const json = typeof given === "string" ? given.trim() : (membersOf(bodyText).get("arguments") ?? "{}");
   const parsed = parseStrictly(json, settings.limits.nesting);
   if (!parsed.ok) throw invalid("arguments", parsed.cause);
   if (!isRecord(parsed.value)) throw invalid("arguments", "must be an object");
-  return { json, value: parsed.value };
+  return json;
 }
 
 export const callTool: Handlers<typeof viewOperations>["callTool"] = async ({
@@ -33,11 +29,10 @@ export const callTool: Handlers<typeof viewOperations>["callTool"] = async ({
   senderAddress,
 }) => {
   refuseIfInTrouble(context.store);
-  const { json, value } = givenArgumentsOf(context, body.arguments, bodyText);
+  const json = givenArgumentsOf(context, body.arguments, bodyText);
   const call = {
     trace,
     name: body.name,
-    arguments: value,
     params: new Map([["arguments", json]]),
     signal: undefined,
   };

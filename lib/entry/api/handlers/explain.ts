@@ -41,7 +41,7 @@ export const explainTool: ViewHandlers["explainTool"] = ({ context, views, param
   explanationOf(context, views, { member: params.member, ...query });
 
 export const explainCall: ViewHandlers["explainCall"] = ({ context, views, params, body, bodyText }) => {
-  const { json } = givenArgumentsOf(context, body.arguments, bodyText);
+  const json = givenArgumentsOf(context, body.arguments, bodyText);
   return explanationOf(
     context,
     views,

@@ -270,7 +270,6 @@ export class Tasks {
       {
         name: tool,
         params: new Map(),
-        arguments: undefined,
         token: identity.token,
         signal: abort,
         peer: {

@@ -27,6 +27,21 @@ it("large arguments are stored in chunks, once for racing calls, and are read, r
   expect(copies.map(({ text }) => text === TEXT)).toEqual([true, true, true, true]);
 });
 
+it("large arguments are checked as strictly as small ones, and sent with their length", async () => {
+  const { bob, tracker } = await teamWith(gateway, [{ match: {}, permission: "allow" }]);
+  const withRest = (rest: string) => bob.mcp().call("tracker__write", rawJson(`{"text":"${TEXT}",${rest}}`));
+
+  expect((await withRest('"a":[{"b":1,"\\u0062":2}]')).error.message).toContain("duplicate JSON key");
+  expect((await withRest('"a":01')).error.message).toContain("not valid JSON");
+  expect((await withRest(`"a":${"[".repeat(200)}${"]".repeat(200)}`)).error.message).toContain(
+    "nested deeper",
+  );
+  await withRest('"a":[{"b":1},{"b":2}]');
+  expect(tracker.calls().map(({ headers }) => Number(headers["content-length"]) > 2 * TEXT.length)).toEqual([
+    true,
+  ]);
+});
+
 it("an approval's arguments keep their large integers in both fields", async () => {
   const { bob } = await teamWith(gateway);
   const id = await heldId(bob.mcp().call("tracker__write", rawJson('{"id":9007199254740993}')));

@@ -53,7 +53,7 @@ it("ended approvals keep no more than that, and give up large arguments that nob
 it("what pages poll, and repeating a held call, leave its arguments in the store", async () => {
   const { ada, bob } = await teamWith(gateway);
   const id = await heldId(write(bob, 100_000));
-  const opened = vi.spyOn(gateway.runtime.store.keys, "open");
+  const opened = vi.spyOn(gateway.runtime.store.keys, "openBytes");
   onTestFinished(() => opened.mockRestore());
   const reads = () => opened.mock.calls.filter(([sealed]) => sealed.length > 100_000).length;
 
