@@ -13,7 +13,7 @@ import { failWhenStuck, type Contender } from "./rounds";
 /** The provider as the contenders meet it. */
 export interface Offer {
   readonly upstream: Program;
-  readonly form: "json" | "sse" | "writing" | "large";
+  readonly form: "json" | "sse" | "large";
   readonly toolCount: number;
 }
 

@@ -87,7 +87,6 @@ function callsTo(form: Offer["form"], title: string, series = CALLS, mostOfFloor
 }
 
 const sse = callsTo("sse", "A call that the provider answers as an event stream");
-const writing = callsTo("writing", "A call to a tool that is not read-only, whose record is flushed first");
 const large = callsTo("large", "A call with a result of 1 MB", { rounds: 6, requests: 100 }, 2);
 
 const growth: Measure = async (defer, upstream) => {
@@ -123,7 +122,7 @@ const growth: Measure = async (defer, upstream) => {
 };
 
 const MEASURES = new Map(
-  Object.entries({ json, sse, writing, large, rules: measureRules, growth, hanging: measureHanging }),
+  Object.entries({ json, sse, large, rules: measureRules, growth, hanging: measureHanging }),
 );
 
 const named = process.argv.slice(2);

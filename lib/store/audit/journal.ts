@@ -12,9 +12,8 @@ import { callRecord, stageOf, type CallRecord } from "./call-records";
 
 const FOLDER_NAME = /^run-([0-9a-f-]{36})$/;
 const line = callRecord.array();
-/** After a flush for this many calls, the next waits for more of them, since each flush costs CPU. */
-const BUSY_CALLS = 4;
-const GATHER_MS = 5;
+/** A flush costs about as much CPU as a call. So while calls overlap, flushes keep this far apart, and more share one. */
+const BETWEEN_FLUSHES_MS = 10;
 
 function afterThisStep(): Promise<void> {
   return new Promise((resolve) => process.nextTick(resolve));
@@ -56,7 +55,7 @@ export class Journal {
   readonly #toSync: CallRecord[] = [];
   #syncing: Promise<void> | undefined;
   #lastSync: Promise<unknown> = Promise.resolve();
-  #isBusy = false;
+  #nextSyncAt = 0;
 
   private constructor(
     private readonly folder: string,
@@ -124,20 +123,26 @@ export class Journal {
   }
 
   async close({ keep }: { keep: boolean }): Promise<void> {
-    await Promise.allSettled([this.#syncing]);
+    await Promise.allSettled([this.#syncing, this.#lastSync]);
     await closeFiles(this.files).finally(this.unlock);
     if (!keep) await rm(this.folder, { recursive: true, force: true });
   }
 
   async #syncNext(): Promise<void> {
-    await Promise.allSettled([this.#lastSync, this.#isBusy ? delay(GATHER_MS) : afterThisStep()]);
-    const records = this.#toSync.splice(0);
-    const file = this.files.current;
+    await Promise.allSettled([this.#lastSync]);
+    const wait = this.#nextSyncAt - performance.now();
+    await (wait > 0 ? delay(wait) : afterThisStep());
     this.#syncing = undefined;
-    this.#isBusy = records.length >= BUSY_CALLS;
-    file.append(records);
-    this.#lastSync = file.handle.datasync();
+    this.#lastSync = this.#appendAndSyncNow(this.#toSync.splice(0));
     await this.#lastSync;
+  }
+
+  async #appendAndSyncNow(records: readonly CallRecord[]): Promise<void> {
+    const file = this.files.current;
+    file.append(records);
+    await file.handle.datasync();
+    const overlaps = records.length + this.#toSync.length > 1;
+    this.#nextSyncAt = overlaps ? performance.now() + BETWEEN_FLUSHES_MS : 0;
   }
 }
 
