@@ -1,6 +1,6 @@
-import { PERMISSIONS, type Permission } from "../base/fields";
+import type { Permission } from "../base/fields";
 import { describeCallConditions, describeQuota } from "../schemas/condition-words";
-import { CALLER_FIELDS, type Approver, type Quota, type Rule, type Strategy } from "../schemas/policy";
+import { CALLER_FIELDS, type Rule, type Strategy } from "../schemas/policy";
 import {
   callConditionOf,
   isPrecaution,
@@ -11,7 +11,8 @@ import {
   type CallCondition,
   type CallFacts,
 } from "./call-facts";
-import { causeOf, grantsFor, lifts, NO_CAUSE, type Cause, type StandingGrant } from "./grants";
+import { strictnessOf, type Decision, type Outcome } from "./decision";
+import { causeOf, grantsFor, lifts, NO_CAUSE, type StandingGrant } from "./grants";
 import {
   compiledOnce,
   describeMatch,
@@ -20,6 +21,7 @@ import {
   type CallerFacts,
   type ToolFacts,
 } from "./match";
+import { combined, isByPrecaution, withoutLoosening } from "./outcomes";
 import { candidatesFor } from "./rule-index";
 
 export interface Policy {
@@ -43,48 +45,8 @@ export interface Question {
   readonly call?: CallFacts | undefined;
 }
 
-export interface Effect {
-  readonly permission: Permission;
-  /** Who may say yes, where the permission is `ask`. */
-  readonly approver: Approver;
-  /** Present where the approver is `group`. */
-  readonly approverGroup?: string | undefined;
-}
-
-/** One of the ways in which a call can go. */
-export interface Condition extends Effect {
-  readonly rule: number | undefined;
-  /** What must all hold. Nothing for the last, which is what happens otherwise. */
-  readonly when: readonly string[];
-  readonly quota?: Quota | undefined;
-}
-
-/** Where it depends on unknown facts of a call, this is the loosest outcome. */
-export interface Decision extends Effect {
-  readonly strictest: Permission;
-  /** The first that holds counts. Empty unless the outcome depends on unknown facts of a call. */
-  readonly conditions: readonly Condition[];
-  /** The same, with those that differ only in their quota. Read it with `waysOf`. */
-  readonly ways?: readonly Condition[];
-  /** The index of the last rule that matched. */
-  readonly rule: number | undefined;
-  /** That rule itself. */
-  readonly decidedBy: Rule | undefined;
-  /** The conversation's marks that its `after` matched. */
-  readonly marks: readonly string[];
-  /** What about the call has it held, which a grant must have been given for. */
-  readonly cause: Cause;
-  /** Whether a standing grant lifts the ask of some call. */
-  readonly usesGrant?: boolean;
-  /** In order. They name no member, so that members can share them. */
-  readonly reasons: readonly string[];
-  /** Present in a listing's decision where a call's own facts can matter. It saves matching the tool again. */
-  readonly forCall?: (call: CallFacts) => Decision;
-}
-
 const NONE: readonly never[] = [];
 const UNKNOWN: CallFacts = {};
-const MAX_DESCRIBED = 3;
 
 type Opinion = readonly [Permission, string] | undefined;
 
@@ -157,12 +119,6 @@ function byRule(earlier: Decision, rule: Rule, index: number, tool: ToolFacts): 
   };
 }
 
-/** One way in which a call can go. */
-interface Outcome {
-  readonly decision: Decision;
-  readonly when: readonly string[];
-}
-
 function afterStanding(tenants: Outcome, { tool, standing }: Question, call: CallFacts): Outcome[] {
   const { decision, when } = tenants;
   const { switch: own, grants = NONE } = standing;
@@ -189,20 +145,6 @@ function afterStanding(tenants: Outcome, { tool, standing }: Question, call: Cal
   return [then("ask", "No standing grant covers this call.")];
 }
 
-/** Orders effects from the loosest to the strictest. */
-export function strictnessOf({ permission, approver }: Effect): number {
-  return 2 * PERMISSIONS.indexOf(permission) + (permission === "ask" && approver !== "member" ? 1 : 0);
-}
-
-const OF_DENY = strictnessOf({ permission: "deny", approver: "member" });
-
-export function isSameEffect(one: Effect, other: Effect): boolean {
-  if (one.permission !== other.permission) return false;
-  return (
-    one.permission !== "ask" || (one.approver === other.approver && one.approverGroup === other.approverGroup)
-  );
-}
-
 /** An `ask` rule that is a precaution, or matches only in doubt, holds the call, unless it would fare worse without that rule. */
 function despiteDoubt(doubted: Decision | undefined, earlier: Decision): Decision {
   if (!doubted) return earlier;
@@ -213,81 +155,6 @@ function despiteDoubt(doubted: Decision | undefined, earlier: Decision): Decisio
   const reason = `Rule ${(doubted.rule ?? 0) + 1} loosens nothing, since ${why}.`;
   const { cause, marks } = doubted;
   return { ...earlier, cause, marks, reasons: earlier.reasons.toSpliced(-1, 0, reason) };
-}
-
-function isByPrecaution({ decidedBy }: Decision): boolean {
-  return decidedBy !== undefined && isPrecaution(decidedBy);
-}
-
-/** Leaves out a precaution that could only loosen, and qualifies one that might. */
-function withoutLoosening(
-  ways: readonly Outcome[],
-  otherwise: Outcome,
-  { grants = NONE }: Standing,
-): Outcome[] {
-  const kept: Outcome[] = [];
-  let loosest = strictnessOf(otherwise.decision);
-  let strictest = loosest;
-  for (const way of ways.toReversed()) {
-    const own = strictnessOf(way.decision);
-    const mayLoosen = own < strictest && isByPrecaution(way.decision);
-    // A grant may lift a stricter ask, and not the precaution.
-    if (mayLoosen && own < loosest && (grants.length === 0 || loosest === OF_DENY)) continue;
-    kept.push(
-      mayLoosen ? { decision: way.decision, when: [...way.when, "no earlier rule is stricter"] } : way,
-    );
-    [loosest, strictest] = [Math.min(loosest, own), Math.max(strictest, own)];
-  }
-  return kept.reverse();
-}
-
-function describeConditions(conditions: readonly Condition[]): string {
-  const named = conditions.slice(0, -1).slice(0, MAX_DESCRIBED);
-  const parts = named.map(({ permission, when }) => `${permission} where ${when.join(" and ")}`);
-  const unnamed = conditions.length - 1 - named.length;
-  if (unnamed > 0) parts.push(`${unnamed} more`);
-  return `It depends on the call: ${parts.join("; ")}; otherwise ${conditions.at(-1)?.permission ?? ""}.`;
-}
-
-function conditionOf({ decision, when }: Outcome): Condition {
-  const { permission, approver, approverGroup, rule, decidedBy } = decision;
-  const quota = permission === "deny" ? undefined : decidedBy?.quota;
-  return { permission, approver, approverGroup, rule, when, quota };
-}
-
-/** Every way in which a call can go. The first that holds counts, and the last always holds. */
-export function waysOf(decision: Decision): readonly Condition[] {
-  return decision.ways ?? [conditionOf({ decision, when: NONE })];
-}
-
-function isSameWay(one: Condition, other: Condition): boolean {
-  const [left, right] = [one.quota, other.quota];
-  return isSameEffect(one, other) && left?.calls === right?.calls && left?.per === right?.per;
-}
-
-/** Without those before the last that come to the same as the last. */
-function withoutIdle(outcomes: readonly Outcome[], isSame: typeof isSameWay): Outcome[] {
-  const conditions = outcomes.map(conditionOf);
-  const last = conditions.at(-1);
-  const end = conditions.findLastIndex((condition) => last && !isSame(condition, last));
-  return [...outcomes.slice(0, end + 1), ...outcomes.slice(-1)];
-}
-
-/** `all` end with the one that needs no unknown fact. */
-function combined(all: readonly Outcome[], otherwise: Outcome): Decision {
-  if (all.length === 1) return otherwise.decision;
-  const usesGrant = all.some(({ decision }) => decision.usesGrant);
-  const ways = withoutIdle(all, isSameWay).map(conditionOf);
-  if (ways.length === 1) return otherwise.decision;
-  const outcomes = withoutIdle(all, isSameEffect);
-  if (outcomes.length === 1) return { ...otherwise.decision, ways };
-
-  const decisions = outcomes.map(({ decision }) => decision);
-  const inOrder = decisions.toSorted((left, right) => strictnessOf(left) - strictnessOf(right));
-  const [loosest = otherwise.decision, strictest = otherwise.decision] = [inOrder[0], inOrder.at(-1)];
-  const conditions = outcomes.length === ways.length ? ways : outcomes.map(conditionOf);
-  const reasons = [...otherwise.decision.reasons, describeConditions(conditions)];
-  return { ...loosest, strictest: strictest.permission, conditions, ways, reasons, usesGrant };
 }
 
 const wordsOf = compiledOnce(({ match }) => describeCallConditions(match));
@@ -365,7 +232,7 @@ class Prospect {
     }
     const otherwise = { decision: despiteDoubt(doubted, last), when: NONE };
     const outcomes: Outcome[] = [];
-    for (const way of withoutLoosening(ways, otherwise, question.standing))
+    for (const way of withoutLoosening(ways, otherwise, Boolean(question.standing.grants?.length)))
       outcomes.push(...afterStanding(way, question, call));
     outcomes.push(...afterStanding(otherwise, question, call));
     return combined(outcomes, outcomes.at(-1) ?? otherwise);

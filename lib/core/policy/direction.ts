@@ -3,7 +3,7 @@ import type { Permission } from "../base/fields";
 import { oneLine } from "../base/text";
 import { describeQuota } from "../schemas/condition-words";
 import { PERIOD_MS, type Quota } from "../schemas/policy";
-import { strictnessOf, waysOf, type Condition, type Decision } from "./decide";
+import { strictnessOf, waysOf, type Condition, type Decision } from "./decision";
 
 const MAX_TERMS_LENGTH = 1000;
 

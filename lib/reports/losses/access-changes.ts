@@ -2,7 +2,7 @@
 import { PERMISSIONS, type Permission } from "../../core/base/fields";
 import { compareText } from "../../core/base/text";
 import { buildToolset, type Toolset } from "../../core/catalog/toolset";
-import type { Decision } from "../../core/policy/decide";
+import type { Decision } from "../../core/policy/decision";
 import { signatureOf, termsOf } from "../../core/policy/direction";
 import { loadTenantSetup, type Provider, type TenantSetup } from "../../providers/tenant-setup";
 import type { Keys } from "../../store/keys";

@@ -5,7 +5,7 @@ import { digestOf } from "../../core/catalog/catalog";
 import type { Tool } from "../../core/catalog/toolset";
 import { writeCanonical } from "../../core/json/pieces";
 import type { RawJson } from "../../core/json/raw";
-import type { Decision } from "../../core/policy/decide";
+import type { Decision } from "../../core/policy/decision";
 import { isByApprover } from "../../core/policy/grants";
 import { addressOf } from "../../providers/tenant-setup";
 import { audited } from "../../store/audit/record";

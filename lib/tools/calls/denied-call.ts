@@ -1,4 +1,4 @@
-import type { Condition, Decision } from "../../core/policy/decide";
+import type { Condition, Decision } from "../../core/policy/decision";
 import { describeCallConditions, HOLDS_SECRET, MARKED } from "../../core/schemas/condition-words";
 import type { Handled } from "./call";
 import { errorResult } from "./results";

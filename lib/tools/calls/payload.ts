@@ -2,7 +2,7 @@
 import { cutJson } from "../../core/json/cut";
 import { startOf, type HasJson } from "../../core/json/outline";
 import type { RawJson } from "../../core/json/raw";
-import type { Decision } from "../../core/policy/decide";
+import type { Decision } from "../../core/policy/decision";
 import { EVERY_ARGUMENT } from "../../core/policy/grants";
 import type { OpenCall } from "../../store/audit/open-call";
 import type { PayloadPart, Recording } from "../../store/audit/payloads";

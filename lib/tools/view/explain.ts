@@ -3,7 +3,7 @@ import { invalid } from "../../core/base/problem";
 import { joinedName } from "../../core/catalog/names";
 import type { HiddenTool, Tool } from "../../core/catalog/toolset";
 import type { RawJson } from "../../core/json/raw";
-import type { Condition, Decision } from "../../core/policy/decide";
+import type { Condition, Decision } from "../../core/policy/decision";
 import { isIssued, type IssuedType } from "../../core/schemas/provider";
 import { usableCredentialOf, type ScopedProvider } from "../discovery/scope";
 import { readCallFacts } from "./call-facts";

@@ -1,6 +1,7 @@
 import { compareText } from "../../core/base/text";
 import { HINT_NAMES, type HintName } from "../../core/catalog/hints";
-import { decide, type Decision, type Policy, type Question } from "../../core/policy/decide";
+import { decide, type Policy, type Question } from "../../core/policy/decide";
+import type { Decision } from "../../core/policy/decision";
 import type { ToolFacts } from "../../core/policy/match";
 import type { Rule } from "../../core/schemas/policy";
 

@@ -1,7 +1,8 @@
 import { forEachYielding } from "../../core/base/steps";
 import { textOfInstructions, textOfTool } from "../../core/catalog/pinned-text";
 import type { HiddenTool, Source, Tool } from "../../core/catalog/toolset";
-import { decide, type Decision } from "../../core/policy/decide";
+import { decide } from "../../core/policy/decide";
+import type { Decision } from "../../core/policy/decision";
 import { factsOf } from "../../core/policy/match";
 import type { TenantSetup } from "../../providers/tenant-setup";
 import type { CacheKey } from "../../store/cache";

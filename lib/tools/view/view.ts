@@ -5,7 +5,8 @@ import { definitionNamed, type HiddenTool, type Source, type Tool } from "../../
 import { withJoinedWidgets } from "../../core/catalog/widgets";
 import type { RawJson } from "../../core/json/raw";
 import type { Era } from "../../core/mcp/protocol";
-import { servesContent, type Decision } from "../../core/policy/decide";
+import { servesContent } from "../../core/policy/decide";
+import type { Decision } from "../../core/policy/decision";
 import { scopeRequiredBy, unionOf } from "../../core/schemas/oauth";
 import { isPerMember } from "../../core/schemas/provider";
 import type { Provider, TenantSetup } from "../../providers/tenant-setup";

@@ -2,7 +2,7 @@
 // `RowInputs` alone. A fact about the caller, the credential or the time belongs in `present` in views.ts.
 import { tokensOf } from "../../../core/catalog/token-cost";
 import type { HiddenTool, Source, Tool } from "../../../core/catalog/toolset";
-import type { Decision } from "../../../core/policy/decide";
+import type { Decision } from "../../../core/policy/decision";
 import type { Provider, TenantSetup } from "../../../providers/tenant-setup";
 import type { HiddenTool as HiddenRow, ViewTool } from "../contract/views";
 

@@ -1,7 +1,8 @@
 // Which change made `decide` say deny: the records are undone, newest first, until it says something else.
 import { without } from "../../../core/base/collections";
 import type { Tool } from "../../../core/catalog/toolset";
-import { decide, type Decision } from "../../../core/policy/decide";
+import { decide } from "../../../core/policy/decide";
+import type { Decision } from "../../../core/policy/decision";
 import { factsOf, type CallerFacts } from "../../../core/policy/match";
 import type { Rule } from "../../../core/schemas/policy";
 import { rulesIn } from "../../../providers/policy";
