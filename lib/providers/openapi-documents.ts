@@ -50,14 +50,13 @@ export async function checkUpload(
     await readGivenDocument(text, settings.limits, () => converter.convert(tenant.slug, text));
 }
 
-/** For a provider whose `openapi` is new or has changed. */
+/** For a provider that has no stored document. */
 export async function storeDocument(
   { db }: Write,
   providerId: string,
   openapi: ProviderDefinition["openapi"],
   text: string | undefined,
 ): Promise<void> {
-  await db.openApiDocument.deleteMany({ where: { providerId } });
   if (openapi === null || typeof openapi === "string") return;
   if (text === undefined)
     throw invalid("openapi.digest", "is not this provider's document: upload the document itself");

@@ -1,10 +1,8 @@
-import { isDeepStrictEqual } from "node:util";
 import { fieldProblem, invalid, managedByConfig, Problem } from "../core/base/problem";
-import { originOf, shownOriginOf } from "../core/schemas/program";
+import { originOf } from "../core/schemas/program";
 import {
   providerDefinition,
   secretFieldsOf,
-  type ProviderDefinition,
   type ProviderInput,
   type ProviderPatch,
 } from "../core/schemas/provider";
@@ -13,57 +11,22 @@ import { change, type Context } from "../identity/tenancy/principal";
 import type { AuditedWrite } from "../store/audit/record";
 import { topics } from "../store/changes";
 import type { Provider as ProviderRow } from "../store/generated/client";
-import { newId } from "../store/ids";
 import { fingerprintOf, type Keys } from "../store/keys";
 import type { Db } from "../store/store";
 import { checkAuthFields, exchangesForOtherName } from "./auth-fields";
-import {
-  acceptSecrets,
-  credentialFrom,
-  openSecrets,
-  providerRow,
-  sealSecrets,
-  type Secrets,
-} from "./credentials";
+import { acceptSecrets, credentialFrom, openSecrets, providerRow, type Secrets } from "./credentials";
 import { withKeptSecrets } from "./kept-secrets";
 import { checkLocation, replacedBy } from "./location";
 import { wantedClientSecret } from "./oauth/client-secret";
-import { asDefined, storeDocument, uploadIn } from "./openapi-documents";
+import { asDefined, uploadIn } from "./openapi-documents";
 import { detachFromPersonas } from "./packs/detach";
-import { answerRequests, answerRequestsAt, findOpenRequest } from "./server-requests";
+import { changedFields, saveProviders, SEEN_BY_PROVIDER, type WantedProvider } from "./save-providers";
+import { answerRequests, findOpenRequest } from "./server-requests";
 import { definitionOf } from "./tenant-setup";
-import { openClientKey, sealClientKey, tlsAt, wantedTls } from "./tls";
-
-/** A provider as it is to be. */
-export interface WantedProvider {
-  readonly slug: string;
-  readonly definition: ProviderDefinition;
-  readonly sharedSecrets: Secrets | undefined;
-  readonly clientKey: Secrets | undefined;
-  /** The text of an OpenAPI document that was uploaded with it. */
-  readonly document: string | undefined;
-  readonly disabled: boolean;
-  readonly managed: boolean;
-}
-
-/** A change to any of these may change what the provider lists, or for whom. */
-export const SEEN_BY_PROVIDER: readonly string[] = [
-  "url",
-  "openapi",
-  "headers",
-  "auth",
-  "tls",
-  "forwardScope",
-  "relay",
-  "revision",
-  "secret",
-];
-const PROGRAM_FIELDS: readonly string[] = ["command", "args", "env", "cwd", "sandbox", "shared"];
+import { openClientKey, tlsAt, wantedTls } from "./tls";
 
 export const NAME_AUDIENCE =
   "set auth.audience or omitResource for token-exchange, or change how such a provider is reached";
-
-export const UNPUBLISHED = { publishedHash: null, publishedAt: null, publishedBy: null };
 
 export function noSuchProvider(slug: string): Problem {
   return new Problem("not_found", `There is no provider ${slug} in this tenant.`);
@@ -116,80 +79,6 @@ export function wantedFrom(input: ProviderInput, kept?: Secrets, keptKey?: Secre
   return { ...wanted, sharedSecrets: stillFits && kept };
 }
 
-export function changedFields(keys: Keys, before: ProviderRow, wanted: WantedProvider): string[] {
-  const secret = openSecrets(keys, before.sharedSecrets, providerRow(before));
-  const was = { ...definitionOf(before), secret, disabled: before.disabled, managed: before.managed };
-  const is = {
-    ...wanted.definition,
-    secret: wanted.sharedSecrets,
-    disabled: wanted.disabled,
-    managed: wanted.managed,
-  };
-  const plain = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? null));
-  const names = Object.keys(is) as (keyof typeof is)[];
-  return names.filter((name) => !isDeepStrictEqual(plain(was[name]), plain(is[name])));
-}
-
-/** Creates or changes a provider, and drops whatever the change outdates. It writes nothing if nothing differs. */
-export async function saveProvider(
-  write: AuditedWrite,
-  { keys, tenantId }: { keys: Keys; tenantId: string },
-  before: ProviderRow | undefined,
-  wanted: WantedProvider,
-): Promise<void> {
-  const { db } = write;
-  const { slug, disabled, managed } = wanted;
-  const id = before?.id ?? newId();
-  const origin = originOf(wanted.definition);
-  const sharedSecrets = wanted.sharedSecrets
-    ? sealSecrets(keys, wanted.sharedSecrets, providerRow({ id, tenantId }))
-    : null;
-  const clientKey = sealClientKey(keys, { id, tenantId }, wanted.clientKey);
-  const data = { definition: JSON.stringify(wanted.definition), sharedSecrets, clientKey, disabled, managed };
-
-  if (!before) {
-    await detachFromPersonas(write, tenantId, slug);
-    await db.provider.create({ data: { ...data, id, tenantId, slug, createdAt: write.now } });
-    await storeDocument(write, id, wanted.definition.openapi, wanted.document);
-    write.touch(topics.tenant(tenantId));
-    await write.audit("provider.create", slug, {
-      origin: shownOriginOf(wanted.definition),
-      auth: wanted.definition.auth.type,
-    });
-    if (!disabled) await answerRequestsAt(write, { id, slug, tenantId }, wanted.definition.url);
-    return;
-  }
-
-  const fields = changedFields(keys, before, wanted);
-  if (fields.length === 0) return;
-  const outdates = fields.some((field) => SEEN_BY_PROVIDER.includes(field) || PROGRAM_FIELDS.includes(field));
-  // Sealed anew, the same secret would get another fingerprint.
-  if (sharedSecrets && !fields.includes("secret")) data.sharedSecrets = before.sharedSecrets;
-  await db.provider.update({ where: { id }, data: { ...data, epoch: before.epoch + (outdates ? 1 : 0) } });
-  write.touch(topics.tenant(tenantId));
-  if (outdates || disabled || wanted.definition.command !== null) write.touch(topics.retired(id));
-
-  if (fields.includes("openapi")) {
-    await storeDocument(write, id, wanted.definition.openapi, wanted.document);
-    // What an MCP server listed is no operation, and the other way round.
-    const hasChangedKind = (definitionOf(before).openapi === null) !== (wanted.definition.openapi === null);
-    if (hasChangedKind) await db.provider.update({ where: { id }, data: UNPUBLISHED });
-  }
-
-  const ofProvider = { where: { providerId: id } };
-  if (outdates) {
-    await db.discovery.deleteMany(ofProvider);
-    await db.overlay.deleteMany(ofProvider);
-    await db.failure.deleteMany(ofProvider);
-  }
-  if (!disabled && (before.disabled || fields.includes("url")))
-    await answerRequestsAt(write, { id, slug, tenantId }, wanted.definition.url);
-  const hasMoved = origin !== originOf(definitionOf(before));
-  const droppedConnections = hasMoved ? (await db.connection.deleteMany(ofProvider)).count : undefined;
-  if (droppedConnections) write.send({ kind: "tokensLeft" });
-  await write.audit("provider.update", slug, { fields, droppedConnections });
-}
-
 export async function createProvider(
   context: Context,
   input: ProviderInput,
@@ -205,7 +94,7 @@ export async function createProvider(
     if (await write.db.provider.count({ where: { tenantId, slug: input.slug } })) {
       throw fieldProblem("conflict", [{ field: "slug", message: "is taken by another provider" }]);
     }
-    await saveProvider(write, { keys: context.store.keys, tenantId }, undefined, wanted);
+    await saveProviders(write, { keys: context.store.keys, tenantId }, [{ before: undefined, wanted }]);
     if (request)
       await answerRequests(write, request, {
         provider: await findProviderRow(write.db, tenantId, input.slug),
@@ -254,7 +143,7 @@ export function updateProvider(context: Context, slug: string, patch: ProviderPa
     );
     if (isRedirected && exchangesForOtherName(wanted.definition))
       await requireOperator(write.db, context, NAME_AUDIENCE);
-    await saveProvider(write, { keys, tenantId }, before, wanted);
+    await saveProviders(write, { keys, tenantId }, [{ before, wanted }]);
   });
 }
 
@@ -263,7 +152,7 @@ export async function deleteProvider(
   { id, tenantId, slug }: ProviderRow,
 ): Promise<void> {
   await write.db.provider.delete({ where: { id } });
-  await detachFromPersonas(write, tenantId, slug);
+  await detachFromPersonas(write, tenantId, [slug]);
   write.touch(topics.tenant(tenantId), topics.retired(id));
   write.send({ kind: "tokensLeft" });
   await write.audit("provider.remove", slug);

@@ -173,14 +173,18 @@ export async function answerRequests(
 /** A new provider answers the requests for its address, however it was added. */
 export async function answerRequestsAt(
   write: AuditedWrite,
-  provider: { id: string; slug: string; tenantId: string },
-  url: string | null,
+  tenantId: string,
+  providers: readonly { id: string; slug: string; definition: { url: string | null } }[],
 ): Promise<void> {
+  if (providers.length === 0) return;
   const open = await write.db.serverRequest.groupBy({
     by: ["tenantId", "source", "server"],
-    where: { tenantId: provider.tenantId, state: "open" },
+    where: { tenantId, state: "open" },
   });
-  for (const wanted of open) if (isAt(wanted, url)) await answerRequests(write, wanted, { provider });
+  for (const wanted of open) {
+    const provider = providers.find(({ definition }) => isAt(wanted, definition.url));
+    if (provider) await answerRequests(write, wanted, { provider });
+  }
 }
 
 export function decideRequest(

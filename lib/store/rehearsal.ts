@@ -1,3 +1,5 @@
+import type { Topic } from "./changes";
+import type { ReplicaMessage } from "./messages";
 import type { Write } from "./store";
 
 /** Takes the place of a verb's write. It ends by throwing, so nothing is committed and the verb goes no further. */
@@ -29,4 +31,27 @@ export async function rehearse<Finding>(
   }
   if (!observed) throw new Error("The verb made no write that could be rehearsed.");
   return observed.finding;
+}
+
+/** Does a part of a write, and undoes it unless `keeps` accepts its result. Only what is kept is announced. */
+export async function tentatively<Result>(
+  write: Write,
+  work: (write: Write) => Promise<Result>,
+  keeps: (result: Result) => boolean,
+): Promise<Result> {
+  const touched: Topic[][] = [];
+  const sent: ReplicaMessage[] = [];
+  await write.db.$executeRaw`SAVEPOINT tentative`;
+  const result = await work({
+    ...write,
+    touch: (...topics) => void touched.push(topics),
+    send: (message) => void sent.push(message),
+  });
+  if (keeps(result)) {
+    for (const topics of touched) write.touch(...topics);
+    for (const message of sent) write.send(message);
+  } else {
+    await write.db.$executeRaw`ROLLBACK TO SAVEPOINT tentative`;
+  }
+  return result;
 }

@@ -11,7 +11,7 @@ import type { Directory } from "./directory";
  */
 export async function deactivate(write: AuditedWrite, member: Member): Promise<Member> {
   const { id: memberId, tenantId, handle } = member;
-  await leaveScimTokensToTenant(write, member);
+  await leaveScimTokensToTenant(write, [member]);
   const after = await alterMember(write, member, { disabled: true, deactivatedAt: write.now });
   await write.db.scimUser.update({ where: { memberId }, data: { wasDisabled: member.disabled } });
 

@@ -1,5 +1,5 @@
 import { Problem } from "../../core/base/problem";
-import { audited, type AuditedWrite } from "../../store/audit/record";
+import { auditedInBulk, type AuditedWrite } from "../../store/audit/record";
 import type { Token } from "../../store/generated/client";
 import { hashSecret } from "../../store/keys";
 import type { Services } from "../../store/services";
@@ -42,6 +42,6 @@ export function directoryChange<Result>(
       throw new Problem("forbidden", "This token has lost its access since this request began.");
     const unnoted = { id: tenant.id, usesDirectory: false };
     await write.db.tenant.updateMany({ where: unnoted, data: { usesDirectory: true } });
-    return work(audited(write, { tenantId: tenant.id, actor: ACTOR, via: token.name }));
+    return auditedInBulk(write, (by) => work(by({ tenantId: tenant.id, actor: ACTOR, via: token.name })));
   });
 }

@@ -7,7 +7,7 @@ import type { Member, ScimGroup } from "../../store/generated/client";
 import { newId } from "../../store/ids";
 import { chunksOf } from "../../store/rows";
 import type { Db } from "../../store/store";
-import { alterMember, formerPlace } from "../tenancy/members";
+import { alterMembers, formerPlace, type Alteration } from "../tenancy/members";
 import { PEOPLE } from "../tenancy/principal";
 import { GROUP } from "./attributes";
 import { directoryChange, type Directory } from "./directory";
@@ -72,15 +72,22 @@ async function findUsers(db: Db, tenantId: string, ids: string[]): Promise<Membe
 }
 
 /** Takes a member out of one group, into another, or both. The config file alone sets its members' real groups. */
-async function move(write: AuditedWrite, member: Member, from?: string, to?: string): Promise<void> {
+function moveOf(member: Member, from?: string, to?: string): Alteration {
   const moved = (names: string[]): string[] => [
     ...new Set([...names.filter((name) => name !== from), ...(to === undefined ? [] : [to])]),
   ];
   const groups = member.managed ? member.groups : moved(member.groups);
   if (to !== undefined && !groupList.safeParse(groups).success)
     throw invalid("members", `${member.handle} is in too many groups`);
-  await alterMember(write, member, { groups, scimGroups: moved(member.scimGroups) });
-  if (!member.managed) await write.audit("member.update", member.handle, { groups, ...formerPlace(member) });
+  return { before: member, wanted: { groups, scimGroups: moved(member.scimGroups) } };
+}
+
+async function move(write: AuditedWrite, moves: readonly Alteration[]): Promise<void> {
+  await alterMembers(write, moves);
+  for (const { before, wanted } of moves) {
+    if (before.managed) continue;
+    await write.audit("member.update", before.handle, { groups: wanted.groups, ...formerPlace(before) });
+  }
 }
 
 /** Returns whether anybody joined or left. */
@@ -93,13 +100,14 @@ async function setMembers(
   const [from, to] = [group.displayName, input.displayName];
   const wanted = new Set(input.members.map(({ value }) => value));
   const joining = new Set(wanted);
+  const moves: Alteration[] = [];
   for (const member of before) {
     joining.delete(member.id);
-    if (!wanted.has(member.id)) await move(write, member, from);
-    else if (from !== to) await move(write, member, from, to);
+    if (!wanted.has(member.id)) moves.push(moveOf(member, from));
+    else if (from !== to) moves.push(moveOf(member, from, to));
   }
   const joiners = await findUsers(write.db, group.tenantId, [...joining]);
-  for (const member of joiners) await move(write, member, undefined, to);
+  await move(write, [...moves, ...joiners.map((member) => moveOf(member, undefined, to))]);
   return joiners.length > 0 || before.some(({ id }) => !wanted.has(id));
 }
 
@@ -157,7 +165,10 @@ export const groups: Resources = {
   remove: (directory, id) =>
     directoryChange(directory, async (write) => {
       const [group, members] = await findGroup(write.db, directory, id);
-      for (const member of members) await move(write, member, group.displayName);
+      await move(
+        write,
+        members.map((member) => moveOf(member, group.displayName)),
+      );
       await write.db.scimGroup.delete({ where: { id } });
       await write.audit("group.remove", group.displayName);
     }),

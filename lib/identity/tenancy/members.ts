@@ -1,9 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
+import { groupBy } from "../../core/base/collections";
 import type { Role } from "../../core/base/fields";
 import { fieldProblem, invalid, managedByConfig, Problem } from "../../core/base/problem";
 import type { AuditedWrite } from "../../store/audit/record";
+import { updateRows } from "../../store/bulk";
 import { topics } from "../../store/changes";
 import type { Member as MemberRow, Prisma } from "../../store/generated/client";
 import { newId } from "../../store/ids";
+import { chunksOf, idsOf } from "../../store/rows";
 import type { Db, Write } from "../../store/store";
 import { change, isEmail, isPending, memberOf, type Context, type Member } from "./principal";
 import { dropSignedLists } from "./signed-lists";
@@ -53,22 +57,36 @@ export function formerPlace({ role, groups }: MemberRow): { before: { role: Role
 /** A directory must go on removing leavers after it has removed the admin who connected it. */
 export async function leaveScimTokensToTenant(
   write: Write,
-  { id, tenantId, handle, role }: MemberRow,
+  members: readonly MemberRow[],
   only: Prisma.TokenWhereInput = {},
 ): Promise<void> {
-  if (role !== "admin") return;
-  const tokens = await write.db.token.updateManyAndReturn({
-    where: { ...only, memberId: id, access: "scim", revokedAt: null },
-    data: { memberId: null, parentId: null, tenantId, formerOwner: handle },
+  const admins = members.filter(({ role }) => role === "admin");
+  if (admins.length === 0) return;
+  const tokens = await write.db.token.findMany({
+    where: { ...only, memberId: { in: idsOf(admins) }, access: "scim", revokedAt: null },
+    select: { id: true, member: { select: { tenantId: true, handle: true } } },
   });
+  const patches = tokens.map(({ id, member }) => {
+    return { id, memberId: null, parentId: null, tenantId: member?.tenantId, formerOwner: member?.handle };
+  });
+  await updateRows(write.db, "Token", patches);
   write.touch(...tokens.map((token) => topics.token(token.id)));
 }
 
-type Alteration = MemberChange &
+type Wanted = MemberChange &
   Partial<Pick<MemberRow, "managed" | "accountId" | "handle" | "deactivatedAt" | "scimGroups">>;
 
+export interface Alteration {
+  readonly before: MemberRow;
+  readonly wanted: Wanted;
+}
+
+interface Altered extends Alteration {
+  readonly after: MemberRow;
+}
+
 /** Only the directory takes away a group that it gave, and whoever enables a member ends their deactivation. */
-function withDirectory(before: MemberRow, wanted: Alteration): Alteration {
+function withDirectory(before: MemberRow, wanted: Wanted): Wanted {
   const { managed = before.managed, groups = before.groups, scimGroups = before.scimGroups } = wanted;
   return {
     ...wanted,
@@ -77,36 +95,88 @@ function withDirectory(before: MemberRow, wanted: Alteration): Alteration {
   };
 }
 
-/** Changes a member's row, and takes back what only their former role could issue. */
-export async function alterMember(write: Write, before: MemberRow, wanted: Alteration): Promise<MemberRow> {
-  const data = withDirectory(before, wanted);
-  const after = await write.db.member.update({ where: { id: before.id }, data });
-  write.touch(topics.member(before.id));
-  if (after.disabled) write.touch(topics.retired(before.id));
-  // Whoever is disabled while deactivated must stay out when the directory lets them in again.
-  if (wanted.disabled && before.deactivatedAt && after.deactivatedAt)
-    await write.db.scimUser.updateMany({ where: { memberId: before.id }, data: { wasDisabled: true } });
-  if (after.groups.join("\n") !== before.groups.join("\n")) await dropSignedLists(write, before.id);
-  if (isActiveAdmin(before) && !isActiveAdmin(after)) {
-    // A file that drops a member revokes the tokens that it gave them.
-    if (after.disabled) await leaveScimTokensToTenant(write, before, { managed: false });
-    await revokeMintedForOthers(write, before.id);
-    await write.db.invitation.deleteMany({ where: { inviterId: before.id } });
+async function takeBackAsFormerAdmins(write: Write, altered: readonly Altered[]): Promise<void> {
+  const former = altered.filter(({ before, after }) => isActiveAdmin(before) && !isActiveAdmin(after));
+  if (former.length === 0) return;
+  const disabled = former.filter(({ after }) => after.disabled).map(({ before }) => before);
+  // A file that drops a member revokes the tokens that it gave them.
+  await leaveScimTokensToTenant(write, disabled, { managed: false });
+  const ids = former.map(({ before }) => before.id);
+  await revokeMintedForOthers(write, ids);
+  await write.db.invitation.deleteMany({ where: { inviterId: { in: ids } } });
+}
+
+/** With a scim token, a member could put themselves in any group. */
+async function takeBackScimTokens(write: Write, altered: readonly Altered[]): Promise<void> {
+  const members = altered
+    .filter(({ after }) => !after.disabled && after.role !== "admin")
+    .map(({ before }) => before)
+    .filter(({ disabled, role }) => disabled || role === "admin");
+  if (members.length === 0) return;
+  const leftToTenant = [...groupBy(members, ({ tenantId }) => tenantId)].map(([tenantId, owners]) => ({
+    tenantId,
+    formerOwner: { in: owners.map(({ handle }) => handle) },
+  }));
+  const own = { memberId: { in: idsOf(members) }, managed: false };
+  await revokeTokens(write, { access: "scim", OR: [own, ...leftToTenant] });
+}
+
+/** An auditor calls no tools, unless the config file gives them a token for that. */
+async function takeBackFromAuditors(write: Write, altered: readonly Altered[]): Promise<void> {
+  const auditors = altered.filter(
+    ({ before, after }) => after.role === "auditor" && before.role !== "auditor",
+  );
+  if (auditors.length === 0) return;
+  const memberId = { in: auditors.map(({ before }) => before.id) };
+  await revokeTokens(write, { memberId, access: "use", managed: false });
+  await write.db.connectedClient.deleteMany({ where: { memberId } });
+}
+
+/** Whoever is disabled while deactivated must stay out when the directory lets them in again. */
+async function noteDisabledWhileDeactivated({ db }: Write, altered: readonly Altered[]): Promise<void> {
+  const ids = altered
+    .filter(({ before, wanted, after }) => wanted.disabled && before.deactivatedAt && after.deactivatedAt)
+    .map(({ before }) => before.id);
+  if (ids.length === 0) return;
+  await db.scimUser.updateMany({ where: { memberId: { in: ids } }, data: { wasDisabled: true } });
+}
+
+function patchOf({ before, wanted }: Alteration): Partial<MemberRow> & { id: string } {
+  const given = Object.entries<unknown>(withDirectory(before, wanted) as Record<string, unknown>);
+  return { ...Object.fromEntries(given.filter(([, value]) => value !== undefined)), id: before.id };
+}
+
+function rowAfter(alteration: Alteration): MemberRow {
+  return { ...alteration.before, ...patchOf(alteration) };
+}
+
+/**
+ * Changes members' rows, and takes back what only their former roles could issue. Each member is named once, as this
+ * write has read them. The number of statements does not grow with theirs.
+ */
+export async function alterMembers(write: Write, alterations: readonly Alteration[]): Promise<void> {
+  for (const some of chunksOf(alterations)) {
+    await updateRows(write.db, "Member", some.map(patchOf));
+    const altered = some.map((alteration) => ({ ...alteration, after: rowAfter(alteration) }));
+    for (const { after } of altered) {
+      write.touch(topics.member(after.id));
+      if (after.disabled) write.touch(topics.retired(after.id));
+    }
+    await noteDisabledWhileDeactivated(write, altered);
+    const regrouped = altered.filter(({ before, after }) => !isDeepStrictEqual(before.groups, after.groups));
+    await dropSignedLists(
+      write,
+      regrouped.map(({ after }) => after),
+    );
+    await takeBackAsFormerAdmins(write, altered);
+    await takeBackScimTokens(write, altered);
+    await takeBackFromAuditors(write, altered);
   }
-  // With a scim token, a member could put themselves in any group.
-  if (!after.disabled && after.role !== "admin" && (before.disabled || before.role === "admin")) {
-    const leftToTenant = { tenantId: before.tenantId, formerOwner: before.handle };
-    await revokeTokens(write, {
-      access: "scim",
-      OR: [{ memberId: before.id, managed: false }, leftToTenant],
-    });
-  }
-  // An auditor calls no tools, unless the config file gives them a token for that.
-  if (after.role === "auditor" && before.role !== "auditor") {
-    await revokeTokens(write, { memberId: before.id, access: "use", managed: false });
-    await write.db.connectedClient.deleteMany({ where: { memberId: before.id } });
-  }
-  return after;
+}
+
+export async function alterMember(write: Write, before: MemberRow, wanted: Wanted): Promise<MemberRow> {
+  await alterMembers(write, [{ before, wanted }]);
+  return rowAfter({ before, wanted });
 }
 
 function refuseAgainstDirectory(before: MemberRow, { role, groups }: MemberChange): void {
@@ -151,7 +221,7 @@ export async function deleteMember(
   const { id, tenantId, handle } = member;
   if (member.managed && !byDirectory) throw managedByConfig(`The member ${handle}`);
 
-  await leaveScimTokensToTenant(write, member);
+  await leaveScimTokensToTenant(write, [member]);
   const isInDirectory =
     byDirectory ||
     member.scimGroups.length > 0 ||

@@ -35,7 +35,7 @@ export async function pauseAccount(write: Write, account: Account, cause: PauseC
   await db.invitation.deleteMany({ where: { inviter: { accountId } } });
   await db.oneTimeLink.deleteMany({ where: { issuerId: accountId } });
   for (const { id } of await db.member.findMany({ where: { accountId } })) {
-    await revokeMintedForOthers(write, id);
+    await revokeMintedForOthers(write, [id]);
     write.touch(topics.member(id), topics.retired(id));
   }
   write.touch(topics.account(accountId));

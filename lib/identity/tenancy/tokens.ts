@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/base/collections";
 import type { Access } from "../../core/base/fields";
 import { fieldProblem, invalid, Problem } from "../../core/base/problem";
 import { topics } from "../../store/changes";
@@ -5,7 +6,7 @@ import type { Prisma, Token } from "../../store/generated/client";
 import { newId } from "../../store/ids";
 import { hashSecret, randomSecret } from "../../store/keys";
 import type { Page } from "../../store/paging";
-import { chunksOf } from "../../store/rows";
+import { chunksOf, idsOf } from "../../store/rows";
 import { by, containing, Keyset, type Sorted } from "../../store/sorting";
 import type { Write } from "../../store/store";
 import { change, profileFor, threadFor, type Context, type Member } from "./principal";
@@ -113,24 +114,40 @@ export async function listTokens(
   return keyset.pageOf(await store.db.token.findMany(keyset.find(live, containing(query.search, "name"))));
 }
 
-/** Revokes these tokens and all that descend from them, and returns how many that was. */
-export async function revokeTokens(write: Write, where: Prisma.TokenWhereInput): Promise<number> {
+interface Revoked extends Pick<Token, "id" | "parentId"> {
+  /** It and its descendants. */
+  readonly count: number;
+}
+
+function countOf(revoked: readonly Revoked[] = []): number {
+  return revoked.reduce((sum, { count }) => sum + count, 0);
+}
+
+/** Revokes these tokens and all that descend from them, with one statement for each generation. */
+export async function revokeEachToken(write: Write, where: Prisma.TokenWhereInput): Promise<Revoked[]> {
   const revoked = await write.db.token.updateManyAndReturn({
     where: { ...where, revokedAt: null },
     data: { revokedAt: write.now },
-    select: { id: true },
+    select: { id: true, parentId: true },
   });
-  const ids = revoked.map(({ id }) => id);
-  for (const id of ids) write.touch(topics.token(id));
-  let count = ids.length;
-  for (const parents of chunksOf(ids)) count += await revokeTokens(write, { parentId: { in: parents } });
-  return count;
+  for (const { id } of revoked) write.touch(topics.token(id));
+  const children: Revoked[][] = [];
+  for (const parents of chunksOf(idsOf(revoked)))
+    children.push(await revokeEachToken(write, { parentId: { in: parents } }));
+  const byParent = groupBy(children.flat(), ({ parentId }) => parentId);
+  return revoked.map((token) => ({ ...token, count: 1 + countOf(byParent.get(token.id)) }));
 }
 
-/** Revokes what a member's host tokens minted for hosted members. */
-export async function revokeMintedForOthers(write: Write, memberId: string): Promise<void> {
-  const hosts = await write.db.token.findMany({ where: { memberId, access: "host" }, select: { id: true } });
-  await revokeTokens(write, { parentId: { in: hosts.map(({ id }) => id) } });
+/** The same, and returns how many that was. */
+export async function revokeTokens(write: Write, where: Prisma.TokenWhereInput): Promise<number> {
+  return countOf(await revokeEachToken(write, where));
+}
+
+/** Revokes what these members' host tokens minted for hosted members. */
+export async function revokeMintedForOthers(write: Write, memberIds: string[]): Promise<void> {
+  const where = { memberId: { in: memberIds }, access: "host" } as const;
+  const hosts = await write.db.token.findMany({ where, select: { id: true } });
+  for (const parents of chunksOf(idsOf(hosts))) await revokeTokens(write, { parentId: { in: parents } });
 }
 
 export function revokeToken(context: Context, member: Member, id: string): Promise<void> {

@@ -15,7 +15,8 @@ import type { Db } from "../../store/store";
 import { replaceConnection } from "../connections";
 import { acceptSecrets } from "../credentials";
 import { deleteProfile, saveProfile } from "../profiles";
-import { deleteProvider, findProviderRow, saveProvider } from "../providers";
+import { deleteProvider, findProviderRow } from "../providers";
+import { saveProviders } from "../save-providers";
 import { definitionOf } from "../tenant-setup";
 import { whoIsAffected } from "./affected";
 import { findPack, isOwnedBy, NO_CONTENTS, type PackContents } from "./contents";
@@ -151,11 +152,10 @@ async function carryOut(write: AuditedWrite, context: Context, pack: StoredPack,
   const tenantId = context.tenant.id;
   const packId = await savePack(write, context, pack, plan);
   await dropAll(write, plan.dropped);
-  for (const { row, wanted } of plan.steps) {
-    if (!wanted) continue;
-    await saveProvider(write, { keys: context.store.keys, tenantId }, row, wanted);
-    await write.db.provider.updateMany({ where: { tenantId, slug: wanted.slug }, data: { packId } });
-  }
+  const saves = plan.steps.flatMap(({ row, wanted }) => (wanted ? { before: row, wanted } : []));
+  await saveProviders(write, { keys: context.store.keys, tenantId }, saves);
+  const slugs = saves.map(({ wanted }) => wanted.slug);
+  await write.db.provider.updateMany({ where: { tenantId, slug: { in: slugs } }, data: { packId } });
   // Only now, since adding a provider detaches its slug from every pack.
   await write.db.pack.update({ where: { id: packId }, data: { contents: JSON.stringify(plan.contents) } });
   for (const step of plan.steps) await connectInstaller(write, context, step);

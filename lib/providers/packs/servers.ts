@@ -22,7 +22,8 @@ import { offerOf, type Draft, type Offer } from "../../formats/packs/offer";
 import type { Pack as PackRow, Profile, Provider as ProviderRow } from "../../store/generated/client";
 import type { Keys } from "../../store/keys";
 import { acceptSecrets } from "../credentials";
-import { changedFields, patched, wantedFrom, type WantedProvider } from "../providers";
+import { patched, wantedFrom } from "../providers";
+import { changedFields, type WantedProvider } from "../save-providers";
 import { definitionOf } from "../tenant-setup";
 import { isOwnedBy, type KeptServer, type PackContents } from "./contents";
 

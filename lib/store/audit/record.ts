@@ -1,6 +1,6 @@
+import { insertRows } from "../bulk";
 import type { Prisma } from "../generated/client";
 import { newId } from "../ids";
-import { chunksOf } from "../rows";
 import type { Write } from "../store";
 
 export type AuditDetail = Prisma.InputJsonObject;
@@ -36,11 +36,12 @@ export function audited(write: Write, author: Author): AuditedWrite {
 }
 
 /** For a transaction of very many changes, whose records are written together at its end. */
-export async function auditedInBulk(
+export async function auditedInBulk<Result>(
   write: Write,
-  work: (by: (author: Author) => AuditedWrite) => Promise<void>,
-): Promise<void> {
+  work: (by: (author: Author) => AuditedWrite) => Promise<Result>,
+): Promise<Result> {
   const rows: Row[] = [];
-  await work((author) => keepingWith(write, author, (row) => rows.push(row)));
-  for (const data of chunksOf(rows)) await write.db.auditRecord.createMany({ data });
+  const result = await work((author) => keepingWith(write, author, (row) => rows.push(row)));
+  await insertRows(write.db, "AuditRecord", rows);
+  return result;
 }

@@ -5,7 +5,8 @@ import { definitionNamed, type Tool } from "../../core/catalog/toolset";
 import { overrideOf, overrides, type Override } from "../../core/schemas/overrides";
 import { requireOperator } from "../../identity/tenancy/operator-change";
 import { change, type Context } from "../../identity/tenancy/principal";
-import { findProviderRow, patched, saveProvider } from "../../providers/providers";
+import { findProviderRow, patched } from "../../providers/providers";
+import { saveProviders } from "../../providers/save-providers";
 import { definitionOf, providerOf, readTenantSetup, type Provider } from "../../providers/tenant-setup";
 import type { OverrideBaseline } from "../../store/generated/client";
 import { auditTargetOf, toToolColumn } from "../approvals/tool-names";
@@ -137,7 +138,8 @@ export async function setOverride(
         issue?.message ?? "is not valid",
       );
     }
-    await saveProvider(write, { keys, tenantId }, before, patched(keys, before, { overrides: wanted.data }));
+    const edited = patched(keys, before, { overrides: wanted.data });
+    await saveProviders(write, { keys, tenantId }, [{ before, wanted: edited }]);
     await write.audit(override ? "override.set" : "override.remove", auditTargetOf(slug, upstreamName));
     if (!override)
       await write.db.overrideBaseline.deleteMany({

@@ -1,13 +1,14 @@
 import { invalid } from "../../../core/base/problem";
-import { alterMember, formerPlace } from "../../../identity/tenancy/members";
+import { alterMembers, formerPlace, type Alteration } from "../../../identity/tenancy/members";
 import { hashPassword, passwordMatches } from "../../../identity/tenancy/passwords";
 import type { AuditedWrite } from "../../../store/audit/record";
+import { insertRows, updateRows } from "../../../store/bulk";
 import { topics } from "../../../store/changes";
 import type { Account, Member, Prisma, Token } from "../../../store/generated/client";
 import { newId } from "../../../store/ids";
 import { hashSecret } from "../../../store/keys";
-import { chunksOf, differs } from "../../../store/rows";
-import type { Db } from "../../../store/store";
+import { differs } from "../../../store/rows";
+import type { Db, Write } from "../../../store/store";
 import { keyOf, stateOf, type Owns, type Source } from "./ownership";
 import type { ConfigMember, ConfigToken } from "./schema";
 
@@ -35,27 +36,37 @@ export function hashOf({ hash, secret }: ConfigToken): string {
 /** By email. */
 export type PasswordHashes = ReadonlyMap<string, string>;
 
+/** The first that is given for each account that does not exist yet, by email. */
+export async function newPasswordsOf(
+  db: Db,
+  configured: readonly ConfigMember[],
+): Promise<Map<string, string>> {
+  const passwords = new Map<string, string>();
+  for (const { email, password } of configured)
+    if (password !== undefined && !passwords.has(email)) passwords.set(email, password);
+  const where = { email: { in: [...passwords.keys()] } };
+  for (const { email } of await db.account.findMany({ where, select: { email: true } }))
+    passwords.delete(email);
+  return passwords;
+}
+
 /** Done before the transaction, which would otherwise sit idle for so long that the database ends it. */
-export async function hashNewPasswords(db: Db, configured: readonly ConfigMember[]): Promise<PasswordHashes> {
-  const emails = configured.flatMap(({ email, password }) => (password === undefined ? [] : email));
-  const existing = await db.account.findMany({ where: { email: { in: emails } }, select: { email: true } });
-  const taken = new Set(existing.map(({ email }) => email));
+export async function hashPasswords(passwords: ReadonlyMap<string, string>): Promise<PasswordHashes> {
   const hashes = new Map<string, string>();
-  for (const { email, password } of configured) {
-    if (password === undefined || taken.has(email) || hashes.has(email)) continue;
-    hashes.set(email, await hashPassword(password));
-  }
+  for (const [email, password] of passwords) hashes.set(email, await hashPassword(password));
   return hashes;
 }
 
 /**
- * The file's accounts, members and tokens. They are read together and the new ones are added together,
+ * The file's accounts, members and tokens. They are read together and written together,
  * since every replica's writes wait while the file is applied.
  */
 export class Roster {
   readonly #newAccounts: Prisma.AccountCreateManyInput[] = [];
   readonly #newMembers: Prisma.MemberCreateManyInput[] = [];
   readonly #newTokens: Prisma.TokenCreateManyInput[] = [];
+  readonly #alterations: Alteration[] = [];
+  readonly #tokenPatches: (Partial<Token> & { id: string })[] = [];
 
   private constructor(
     private readonly accounts: Map<string, KnownAccount>,
@@ -109,18 +120,18 @@ export class Roster {
       this.#newMembers.push({ ...wanted, id, tenantId, handle, accountId, createdAt: write.now });
       await write.audit("member.create", handle, { role, groups });
     } else if (differs(before, wanted)) {
-      // A member whom a directory added may need an account that is not stored yet.
-      if (!before.accountId) await write.db.account.createMany({ data: this.#newAccounts.splice(0) });
-      await alterMember(write, before, { ...wanted, accountId });
+      this.#alterations.push({ before, wanted: { ...wanted, accountId } });
       await write.audit("member.update", handle, { role, groups, ...formerPlace(before) });
     }
     for (const token of configured.tokens) await this.#applyToken(write, { id, handle }, token);
   }
 
-  async addNew(db: Db): Promise<void> {
-    for (const data of chunksOf(this.#newAccounts)) await db.account.createMany({ data });
-    for (const data of chunksOf(this.#newMembers)) await db.member.createMany({ data });
-    for (const data of chunksOf(this.#newTokens)) await db.token.createMany({ data });
+  async save(write: Write): Promise<void> {
+    await insertRows(write.db, "Account", this.#newAccounts);
+    await insertRows(write.db, "Member", this.#newMembers);
+    await alterMembers(write, this.#alterations);
+    await updateRows(write.db, "Token", this.#tokenPatches);
+    await insertRows(write.db, "Token", this.#newTokens);
   }
 
   async #accountFor(write: AuditedWrite, wanted: ConfigMember, isMemberAlready: boolean): Promise<string> {
@@ -166,7 +177,7 @@ export class Roster {
     } else if (before.revokedAt === null && before.memberId !== member.id) {
       throw invalid("tokens", `${name} has the secret of another member's token`);
     } else if (before.revokedAt === null && differs(before, wanted)) {
-      await write.db.token.update({ where: { hash }, data: wanted });
+      this.#tokenPatches.push({ ...wanted, id: before.id });
       write.touch(topics.token(before.id));
       await write.audit("token.update", member.handle, { id: before.id, name, access });
     }
@@ -180,12 +191,17 @@ export async function releaseMembers(
   staying: ReadonlySet<string>,
   owns: Owns,
 ): Promise<void> {
-  const members = await write.db.member.findMany({ where: { tenantId, accountId: { not: null } } });
-  for (const member of members) {
-    if (staying.has(member.handle) || !owns(keyOf("member", member.handle), member.managed)) continue;
-    await alterMember(write, member, { disabled: true, managed: false });
-    await write.audit("member.update", member.handle, { disabled: true });
-  }
+  const people = await write.db.member.findMany({
+    where: { tenantId, accountId: { not: null } },
+  });
+  const left = people.filter(
+    ({ handle, managed }) => !staying.has(handle) && owns(keyOf("member", handle), managed),
+  );
+  await alterMembers(
+    write,
+    left.map((before) => ({ before, wanted: { disabled: true, managed: false } })),
+  );
+  for (const { handle } of left) await write.audit("member.update", handle, { disabled: true });
 }
 
 /** Call it once the tenants' states are saved. Who is an operator by another tenant's entry stays one. */
@@ -200,8 +216,9 @@ export async function applyOperators(write: AuditedWrite, emails: readonly strin
       ],
     },
   });
+  const patches = changing.map(({ id, operatorByConfig }) => ({ id, operatorByConfig: !operatorByConfig }));
+  await updateRows(write.db, "Account", patches);
   for (const { id, email, operatorByConfig } of changing) {
-    await write.db.account.update({ where: { id }, data: { operatorByConfig: !operatorByConfig } });
     write.touch(topics.account(id));
     await write.audit("account.update", email, { operator: !operatorByConfig });
   }

@@ -55,7 +55,11 @@ async function readTenants(db: Db, keys: Keys, { tenants }: Config): Promise<Map
   return stored;
 }
 
-async function saveStates(db: Db, { sender, config }: Job, before: Map<string, StoredTenant>): Promise<void> {
+async function saveStates(
+  db: Db,
+  { sender, config }: Job,
+  before: ReadonlyMap<string, StoredTenant | undefined>,
+): Promise<void> {
   for (const entry of config.tenants) {
     const row = await db.tenant.findUnique({ where: { slug: entry.slug } });
     if (!row) continue;
@@ -66,8 +70,8 @@ async function saveStates(db: Db, { sender, config }: Job, before: Map<string, S
 }
 
 /** For a file that changes nothing. What it names must still go when a later one leaves it out. */
-export async function noteOwnership({ db }: Write, job: Job): Promise<void> {
-  await saveStates(db, job, await readTenants(db, job.services.store.keys, job.config));
+export function noteOwnership({ db }: Write, job: Job, { tenants }: Outcome): Promise<void> {
+  return saveStates(db, job, new Map(tenants.map(({ before, after }) => [after.row.slug, before])));
 }
 
 /** A section that the file leaves out stays as it is. */
@@ -144,17 +148,12 @@ async function applyAndCompare(applying: Applying, job: Job): Promise<Outcome> {
   return { server, tenants };
 }
 
-export async function applySent(write: Write, job: Job): Promise<Outcome> {
+export function applySent(write: Write, job: Job): Promise<Outcome> {
   const author = authorOfSender(job.sender);
   const source = job.sender.operator ? "operator" : "admin";
-  let outcome: Outcome = { server: [], tenants: [] };
-  await auditedInBulk(write, async (by) => {
+  return auditedInBulk(write, (by) => {
     const inTenant = (tenantId: string | null): AuditedWrite => by({ ...author, tenantId });
     const { keys } = job.services.store;
-    outcome = await applyAndCompare(
-      { source, actor: author.actor, keys, passwords: job.passwords, inTenant },
-      job,
-    );
+    return applyAndCompare({ source, actor: author.actor, keys, passwords: job.passwords, inTenant }, job);
   });
-  return outcome;
 }

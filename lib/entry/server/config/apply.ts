@@ -1,22 +1,25 @@
 import { applyTokenLifetime } from "../../../identity/tenancy/token-lifetime";
-import { revokeTokens } from "../../../identity/tenancy/tokens";
+import { revokeEachToken } from "../../../identity/tenancy/tokens";
 import { saveRules } from "../../../providers/policy";
 import { deleteProfile, saveProfile } from "../../../providers/profiles";
-import { saveProvider, wantedFrom } from "../../../providers/providers";
+import { wantedFrom } from "../../../providers/providers";
+import { saveProviders } from "../../../providers/save-providers";
 import { auditedInBulk, type AuditedWrite } from "../../../store/audit/record";
+import { updateRows } from "../../../store/bulk";
 import { topics } from "../../../store/changes";
 import type { Tenant } from "../../../store/generated/client";
 import { newId } from "../../../store/ids";
 import type { Keys } from "../../../store/keys";
 import { INSTALLATION } from "../../../store/open";
-import { differs } from "../../../store/rows";
+import { chunksOf, differs, idsOf } from "../../../store/rows";
 import type { Store } from "../../../store/store";
 import { deleteWebhook, saveWebhook } from "../../../tools/approvals/webhook";
 import { storeSignIn } from "../sign-in-settings";
 import {
   applyOperators,
-  hashNewPasswords,
   hashOf,
+  hashPasswords,
+  newPasswordsOf,
   releaseMembers,
   Roster,
   type PasswordHashes,
@@ -95,11 +98,16 @@ async function releaseProviders(
   { providers }: Contents,
   owns: Owns,
 ): Promise<void> {
-  const left = await write.db.provider.findMany({
+  const unnamed = await write.db.provider.findMany({
     where: { tenantId, slug: { notIn: providers.map(({ slug }) => slug) } },
   });
-  for (const { id, slug } of left.filter((row) => owns(keyOf("provider", row.slug), row.managed))) {
-    await write.db.provider.update({ where: { id }, data: { disabled: true, managed: false } });
+  const left = unnamed.filter(({ slug, managed }) => owns(keyOf("provider", slug), managed));
+  await updateRows(
+    write.db,
+    "Provider",
+    left.map(({ id }) => ({ id, disabled: true, managed: false })),
+  );
+  for (const { id, slug } of left) {
     write.touch(topics.tenant(tenantId), topics.retired(id));
     await write.audit("provider.update", slug, { fields: ["disabled", "managed"] });
   }
@@ -132,11 +140,16 @@ async function revokeTokensThatLeft(
     where: { managed: true, revokedAt: null, member: { tenantId } },
     select: { id: true, name: true, hash: true, member: { select: { handle: true } } },
   });
-  for (const { id, name, member } of managed.filter(({ hash }) => !staying.has(hash))) {
-    const handle = member?.handle ?? "";
-    if (!named.has(handle) && !owns(keyOf("member", handle), true)) continue;
-    const revoked = await revokeTokens(write, { id });
-    await write.audit("token.revoke", handle, { id, name, revoked });
+  const left = managed
+    .map(({ member, ...token }) => ({ ...token, handle: member?.handle ?? "" }))
+    .filter(
+      ({ hash, handle }) => !staying.has(hash) && (named.has(handle) || owns(keyOf("member", handle), true)),
+    );
+  for (const tokens of chunksOf(left)) {
+    const revoked = await revokeEachToken(write, { id: { in: idsOf(tokens) } });
+    const counts = new Map(revoked.map(({ id, count }) => [id, count]));
+    for (const { id, name, handle } of tokens)
+      await write.audit("token.revoke", handle, { id, name, revoked: counts.get(id) });
   }
 }
 
@@ -168,10 +181,12 @@ async function saveContents(
 ): Promise<void> {
   const { providers, profiles, webhook, policy } = contents;
   const rows = providers.length > 0 ? await write.db.provider.findMany({ where: { tenantId } }) : [];
-  for (const provider of providers) {
-    const before = rows.find(({ slug }) => slug === provider.slug);
-    await saveProvider(write, { keys, tenantId }, before, { ...wantedFrom(provider), managed: true });
-  }
+  const stored = new Map(rows.map((row) => [row.slug, row]));
+  const saves = providers.map((provider) => ({
+    before: stored.get(provider.slug),
+    wanted: { ...wantedFrom(provider), managed: true },
+  }));
+  await saveProviders(write, { keys, tenantId }, saves);
   for (const profile of profiles) await saveProfile(write, tenantId, profile, true);
   if (webhook) await saveWebhook(write, { keys, tenantId }, webhook, true);
   if (policy) await saveRules(write, tenantId, { rules: policy, marks: contents.marks ?? [] }, actor);
@@ -221,7 +236,7 @@ export async function applyTenants(
       });
     }
   }
-  await roster.addNew(db);
+  await roster.save(inTenant(null));
   for (const { id, tenant } of applied) await applyTokenLifetime(inTenant(id), id, tenant.maxTokenLifetime);
 }
 
@@ -266,14 +281,11 @@ async function applyAtStart(applying: Applying, given: Config): Promise<string[]
 /** Makes the store say what the file says, in one transaction. Returns the tenants that a later apply has outdated. */
 export async function applyConfig(store: Store, config: Config): Promise<string[]> {
   const everyone = config.tenants.flatMap(({ members }) => members);
-  const passwords = await hashNewPasswords(store.db, everyone);
-  let passedOver: string[] = [];
-  await store.write({}, (write) =>
-    auditedInBulk(write, async (by) => {
+  const passwords = await hashPasswords(await newPasswordsOf(store.db, everyone));
+  return store.write({}, (write) =>
+    auditedInBulk(write, (by) => {
       const inTenant = (tenantId: string | null): AuditedWrite => by({ tenantId, actor: ACTOR });
-      const applying = { source: "start", actor: ACTOR, keys: store.keys, passwords, inTenant } as const;
-      passedOver = await applyAtStart(applying, config);
+      return applyAtStart({ source: "start", actor: ACTOR, keys: store.keys, passwords, inTenant }, config);
     }),
   );
-  return passedOver;
 }

@@ -1,5 +1,6 @@
-// The API's export, diff and apply. A diff is an apply whose transaction is rolled back.
+// The API's export, diff and apply. A diff is an apply that is rolled back.
 import { Problem } from "../../../core/base/problem";
+import { forEachYielding } from "../../../core/base/steps";
 import type { Loss } from "../../../core/schemas/losses";
 import { actsAsOperator, operatorWrite } from "../../../identity/tenancy/operator-change";
 import { change } from "../../../identity/tenancy/principal";
@@ -8,14 +9,20 @@ import { accessChangesBetween, readAccess, type Access } from "../../../reports/
 import { heldLossesSince } from "../../../reports/losses/losses";
 import { takeStock, type Stock } from "../../../reports/losses/stock";
 import { audited } from "../../../store/audit/record";
-import { rehearse, type Rehearsal } from "../../../store/rehearsal";
+import { tentatively } from "../../../store/rehearsal";
 import type { Services } from "../../../store/services";
 import type { Write } from "../../../store/store";
 import type { Converter } from "../../../upstream/rest/converter";
 import type { Configs, Sender } from "../../api/configs";
-import type { ConfigDiff, ExportedConfig, SentConfig, TenantDiff } from "../../api/contract/config";
+import type {
+  ConfigChange,
+  ConfigDiff,
+  ExportedConfig,
+  SentConfig,
+  TenantDiff,
+} from "../../api/contract/config";
 import { refuseBeyondTenant } from "./admin-limits";
-import { hashNewPasswords } from "./apply-members";
+import { hashPasswords, newPasswordsOf } from "./apply-members";
 import {
   applySent,
   authorOfSender,
@@ -41,8 +48,30 @@ interface Effects {
   readonly losses: Loss[];
 }
 
-/** By the tenant's slug. */
-type EffectsByTenant = ReadonlyMap<string, Effects>;
+interface Applied extends Outcome {
+  /** By the tenant's slug. */
+  readonly effects: ReadonlyMap<string, Effects>;
+}
+
+async function applyWithEffects(write: Write, job: Job): Promise<Applied> {
+  const { keys } = job.services.store;
+  // Nobody has any tool in a suspended tenant.
+  const where = { slug: { in: job.config.tenants.map(({ slug }) => slug) }, suspendedAt: null };
+  const earlier = new Map<string, { access: Access; stock: Stock }>();
+  for (const { id } of await write.db.tenant.findMany({ where }))
+    earlier.set(id, { access: await readAccess(write.db, keys, id), stock: await takeStock(write, id) });
+  const outcome = await applySent(write, job);
+
+  const effects = new Map<string, Effects>();
+  for (const { after, changes } of outcome.tenants) {
+    const { id, slug, suspendedAt } = after.row;
+    if (changes.length === 0 || suspendedAt !== null) continue;
+    const { access, stock } = earlier.get(id) ?? {};
+    const losses = stock ? await heldLossesSince(write, keys, id, stock) : [];
+    effects.set(slug, { before: access, after: await readAccess(write.db, keys, id), losses });
+  }
+  return { ...outcome, effects };
+}
 
 function adoptedIn({ before, after, changes }: TenantOutcome): string[] {
   const changed = new Set(changes.map(({ key }) => key));
@@ -79,46 +108,32 @@ export class SentConfigs implements Configs {
   }
 
   async diff(sender: Sender, sent: SentConfig): Promise<ConfigDiff> {
-    const { outcome, effects } = await this.#rehearse(await this.#prepare(sender, sent));
-    const changing = outcome.tenants.flatMap(({ before, changes }) =>
+    const applied = await this.#rehearse(await this.#prepare(sender, sent));
+    const changing = applied.tenants.flatMap(({ before, changes }) =>
       before && changes.length > 0 ? before : [],
     );
     await this.#recordLook(sender, "config.diff", changing);
-    return this.#describe(sender, outcome, effects);
+    return this.#describe(sender, applied);
   }
 
-  /** It is rehearsed first, so that a file that is refused, or that changes nothing, disturbs no session. */
+  /** A file that is refused, or that changes nothing, disturbs no session. */
   async apply(sender: Sender, sent: SentConfig): Promise<ConfigDiff> {
-    const job = await this.#prepare(sender, sent);
-    const { outcome, effects } = await this.#rehearse(job);
-    const planned = await this.#describe(sender, outcome, effects);
-    if (!planned.changed) {
-      await this.#write(sender, (write) => noteOwnership(write, job));
-      return planned;
-    }
-    const everyone = sender.operator ? job.config.tenants.flatMap(({ members }) => members) : [];
-    const passwords = await hashNewPasswords(this.services.store.db, everyone);
-    const made = await this.#write(sender, (write) => applySent(write, { ...job, passwords }));
-    // Somebody may have edited the tenant since the rehearsal, so the changes are those that were really made.
-    const tenants = made.tenants.map((tenant): TenantDiff => {
-      const { slug } = tenant.after.row;
-      const {
-        access = [],
-        undiscovered = [],
-        unlisted = [],
-        losses = [],
-      } = planned.tenants.find((one) => one.slug === slug) ?? {};
-      return {
-        slug,
-        changes: tenant.changes.map(describeChange),
-        access,
-        undiscovered,
-        unlisted,
-        losses,
-        adopted: adoptedIn(tenant),
-      };
+    const job = await this.#withPasswords(await this.#prepare(sender, sent));
+    const applied = await this.#write(sender, async (write) => {
+      const outcome = await tentatively(write, (trial) => applyWithEffects(trial, job), hasChanges);
+      if (!hasChanges(outcome)) await noteOwnership(write, job, outcome);
+      return outcome;
     });
-    return { changed: true, server: made.server, tenants, awaitingStart: await this.#awaitingStart(sender) };
+    return this.#describe(sender, applied);
+  }
+
+  async #withPasswords(job: Job): Promise<Job> {
+    if (!job.sender.operator) return job;
+    const everyone = job.config.tenants.flatMap(({ members }) => members);
+    const passwords = await newPasswordsOf(this.services.store.db, everyone);
+    // Each takes long to hash, which a refusal should not wait for.
+    if (passwords.size > 0) await this.#rehearse(job);
+    return { ...job, passwords: await hashPasswords(passwords) };
   }
 
   async #prepare(sender: Sender, sent: SentConfig): Promise<Job> {
@@ -141,50 +156,27 @@ export class SentConfigs implements Configs {
   }
 
   /** An admin's file holds up only their own tenant's writes. */
-  #write<Result>(
-    { operator, context }: Sender,
-    work: (write: Write) => Promise<Result>,
-    rehearsal?: Rehearsal,
-  ): Promise<Result> {
-    if (operator) return operatorWrite(this.services.store, { ...operator, rehearsal }, {}, work);
-    return change({ ...context, rehearsal }, work);
+  #write<Result>({ operator, context }: Sender, work: (write: Write) => Promise<Result>): Promise<Result> {
+    return operator ? operatorWrite(this.services.store, operator, {}, work) : change(context, work);
   }
 
-  #rehearse(job: Job): Promise<{ outcome: Outcome; effects: EffectsByTenant }> {
-    const { keys } = this.services.store;
-    // Nobody has any tool in a suspended tenant.
-    const where = { slug: { in: job.config.tenants.map(({ slug }) => slug) }, suspendedAt: null };
-    const verb = (rehearsal: Rehearsal): Promise<Outcome> =>
-      this.#write(job.sender, (write) => applySent(write, job), rehearsal);
-
-    return rehearse(verb, async (write, work) => {
-      const earlier = new Map<string, { access: Access; stock: Stock }>();
-      for (const { id } of await write.db.tenant.findMany({ where }))
-        earlier.set(id, { access: await readAccess(write.db, keys, id), stock: await takeStock(write, id) });
-      const outcome = (await work()) as Outcome;
-
-      const effects = new Map<string, Effects>();
-      for (const { after, changes } of outcome.tenants) {
-        const { id, slug, suspendedAt } = after.row;
-        if (changes.length === 0 || suspendedAt !== null) continue;
-        const { access, stock } = earlier.get(id) ?? {};
-        const losses = stock ? await heldLossesSince(write, keys, id, stock) : [];
-        effects.set(slug, { before: access, after: await readAccess(write.db, keys, id), losses });
-      }
-      return { outcome, effects };
-    });
+  #rehearse(job: Job): Promise<Applied> {
+    const work = (trial: Write): Promise<Applied> => applyWithEffects(trial, job);
+    return this.#write(job.sender, (write) => tentatively(write, work, () => false));
   }
 
-  async #describe(sender: Sender, outcome: Outcome, effects: EffectsByTenant): Promise<ConfigDiff> {
+  async #describe(sender: Sender, outcome: Applied): Promise<ConfigDiff> {
     const changed = hasChanges(outcome);
     const tenants: TenantDiff[] = [];
     for (const tenant of outcome.tenants) {
       const { slug } = tenant.after.row;
-      const effect = effects.get(slug);
+      const effect = outcome.effects.get(slug);
       const access = effect && (await accessChangesBetween(this.services, effect.before, effect.after));
+      const changes: ConfigChange[] = [];
+      await forEachYielding(tenant.changes, (one) => changes.push(describeChange(one)));
       tenants.push({
         slug,
-        changes: tenant.changes.map(describeChange),
+        changes,
         access: access?.groups ?? [],
         undiscovered: access?.undiscovered ?? [],
         unlisted: access?.unlisted ?? [],

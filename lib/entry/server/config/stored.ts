@@ -45,12 +45,20 @@ const PROFILE = TENANT.profiles.unwrap().element.shape;
 
 type Shape = Readonly<Record<string, z.ZodType>>;
 
+const usualValues = new WeakMap<z.ZodType, unknown>();
+
+/** What leaving a field out says. */
+function usualValueOf(schema: z.ZodType): unknown {
+  if (!usualValues.has(schema)) usualValues.set(schema, schema.safeParse(undefined).data);
+  return usualValues.get(schema);
+}
+
 /** The fields of `shape` that `source` has under the same name, unless leaving one out says the same. */
 function fieldsOf(shape: Shape, source: object): Fields {
   const values = JSON.parse(JSON.stringify(source)) as Fields;
   const fields = Object.entries(shape).flatMap(([name, schema]): [string, unknown][] => {
     const value = values[name];
-    const usual = schema.safeParse(undefined).data;
+    const usual = usualValueOf(schema);
     const isUsual = isDeepStrictEqual(value, usual) || (value === null && usual === undefined);
     return value === undefined || isUsual ? [] : [[name, value]];
   });

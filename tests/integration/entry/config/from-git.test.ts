@@ -9,6 +9,7 @@ import {
   KEYS,
   memberConfig,
   PASSWORD,
+  Person,
   provider,
   seen,
   Tenant,
@@ -197,6 +198,38 @@ describe("an apply", () => {
     const { body } = await send(ada, "apply", fileOf(slug, {}));
     expect(actionsIn(body)).toEqual(["disable provider wiki", "release policy"]);
     expect(await ada.get("policy")).toMatchObject({ rules: [ALLOW], managed: false });
+  });
+
+  it("changes many members, tokens and providers with no statement for each", async () => {
+    const { slug, ada } = gateway.tenant();
+    const { store } = gateway.runtime;
+    const names = Array.from({ length: 100 }, (_, index) => `m${index}`);
+    const edition = (role: string, origin: string) => ({
+      members: [
+        memberConfig(slug, "ada", "admin"),
+        ...names.map((name) => ({ ...memberConfig(slug, name, role), groups: [`${name}-${role}`] })),
+      ],
+      providers: names.map((name) => ({ slug: name, url: `${origin}/${name}` })),
+    });
+    await send(operator(), "apply", fileOf(slug, edition("admin", "https://one.invalid")));
+    const last = new Person(gateway, slug, "m99");
+    const minted = await last.mint({ access: "use" });
+
+    const before = store.queryCount;
+    const { body } = await send(operator(), "apply", fileOf(slug, edition("auditor", "https://two.invalid")));
+
+    expect(store.queryCount - before).toBeLessThan(120);
+    expect(body.tenants[0].losses).toMatchObject([{ kind: "tokens", count: 101 }]);
+    expect(await minted.status("GET", "members/me/view")).toBe(401);
+    expect(await ada.get(`members/${last.email}`)).toMatchObject({
+      role: "auditor",
+      groups: ["m99-auditor"],
+    });
+    expect(await ada.get("providers/m99")).toMatchObject({ url: "https://two.invalid/m99" });
+    expect(await ada.items(`audit?target=${last.email}&limit=2`)).toMatchObject([
+      { action: "member.update", detail: { role: "auditor", before: { role: "admin" } } },
+      { action: "token.revoke", detail: { name: "use", revoked: 1 } },
+    ]);
   });
 
   it("locks nothing if it changes nothing, and still removes what a later file leaves out", async () => {

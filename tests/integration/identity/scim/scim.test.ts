@@ -485,6 +485,21 @@ describe("groups", () => {
     expect(await inGroup("Platform")).toBe("");
   });
 
+  it("take in many people with no statement for each, and record each", async () => {
+    const { ada, scim } = await connected();
+    const ids = await Promise.all(
+      Array.from({ length: 20 }, (_, index) => scim.addUser(`p${index}@example.test`)),
+    );
+    const { store } = gateway.runtime;
+
+    const before = store.queryCount;
+    await scim.addGroup("all", ...ids);
+
+    expect(store.queryCount - before).toBeLessThan(20);
+    expect(await ada.items("members?group=all")).toHaveLength(20);
+    expect(await ada.items("audit?action=member.update")).toHaveLength(20);
+  });
+
   it("take away only what the directory gave, which nobody else takes away", async () => {
     const { tenant, ada, scim } = await connected("corp");
     const [given, byHand] = ["given@corp.test", "by-hand@corp.test"];
