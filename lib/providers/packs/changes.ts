@@ -1,16 +1,20 @@
 import { structuredPatch } from "diff";
 import { without } from "../../core/base/collections";
+import { decode } from "../../core/base/decode";
 import { oneLine } from "../../core/base/text";
 import type { InstalledPersona, InstalledSkill, PackChange } from "../../core/schemas/pack";
-import type { PackContents } from "./contents";
-import type { ServerStep } from "./servers";
+import { SKILL_FILE } from "../../formats/packs/skills";
+import type { Db } from "../../store/store";
+import type { Plan } from "./plan";
+import { readSkillFiles } from "./skill-files";
+import type { UploadedPack } from "./upload";
 
 const MAX_LINES = 400;
 
 type Difference = Pick<PackChange, "details" | "lines">;
 
 /** The texts of the skills' SKILL.md, by name. */
-export interface SkillTexts {
+interface SkillTexts {
   readonly before: ReadonlyMap<string, string>;
   readonly after: ReadonlyMap<string, string>;
 }
@@ -92,12 +96,31 @@ function changesAmong<Item extends { readonly name: string }>(
   return [...present, ...gone.map((name): PackChange => ({ ...bare, name, change: "removed" }))];
 }
 
-export function changesBetween(
-  before: PackContents,
-  after: PackContents,
-  steps: readonly ServerStep[],
-  texts: SkillTexts,
-): PackChange[] {
+/** Only of the skills whose text has changed. */
+async function skillTexts(
+  db: Db,
+  { installed, earlier }: Plan,
+  { pack, skills }: UploadedPack,
+): Promise<SkillTexts> {
+  const digestIn = ({ files }: InstalledSkill): string | undefined =>
+    files.find(({ path }) => path === SKILL_FILE)?.digest;
+  const known = new Map(earlier.skills.map((skill) => [skill.name, digestIn(skill)]));
+  const edited = skills.filter((skill) => known.has(skill.name) && known.get(skill.name) !== digestIn(skill));
+  const names = new Set(edited.map(({ name }) => name));
+  const rows =
+    installed && names.size > 0 ? await readSkillFiles(db, installed.filesId, [...names], SKILL_FILE) : [];
+  const textOf = (bytes: Uint8Array | undefined): string => (bytes && decode(bytes)) ?? "";
+  const later = pack.skills.filter(({ name }) => names.has(name));
+  return {
+    before: new Map(rows?.map(({ skill, bytes }) => [skill, textOf(bytes)])),
+    after: new Map(later.map(({ name, files }) => [name, textOf(files.get(SKILL_FILE)?.bytes)])),
+  };
+}
+
+/** For a preview. It reads the installed skills' files, so no transaction may wait for it. */
+export async function changesOf(db: Db, plan: Plan, uploaded: UploadedPack): Promise<PackChange[]> {
+  const { earlier: before, contents: after, steps } = plan;
+  const texts = await skillTexts(db, plan, uploaded);
   // A provider that an admin has deleted is added once more.
   const lost = steps.filter(({ row }) => !row).map(({ kept }) => kept.provider);
   const earlier = without(

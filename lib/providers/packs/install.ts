@@ -19,6 +19,7 @@ import { deleteProvider, findProviderRow } from "../providers";
 import { saveProviders } from "../save-providers";
 import { definitionOf } from "../tenant-setup";
 import { whoIsAffected } from "./affected";
+import { changesOf } from "./changes";
 import { findPack, isOwnedBy, NO_CONTENTS, type PackContents } from "./contents";
 import { ownedBy } from "./installed";
 import { planPack, type Plan } from "./plan";
@@ -87,16 +88,9 @@ function previewOf(step: ServerStep, installed: PackRow | undefined): PreviewedS
 
 export async function previewPack(context: Context, uploaded: UploadedPack): Promise<Preview> {
   const { db } = context.store;
-  const {
-    slug,
-    installed,
-    contents,
-    steps,
-    dropped: gone,
-    changes,
-    refusals,
-    hash,
-  } = await planPack(db, context, uploaded, false);
+  const plan = await planPack(db, context, uploaded, false);
+  const { slug, installed, contents, steps, dropped: gone, refusals, hash } = plan;
+  const changes = await changesOf(db, plan, uploaded);
   const disconnected = steps.flatMap(({ row, disconnects }) => (row && disconnects ? row : []));
   const { id, name, version, description, warnings } = uploaded.pack;
   return {

@@ -10,21 +10,23 @@ import type { Services } from "../../store/services";
 import { definitionOf } from "../tenant-setup";
 import { contentsOf, findPack, providerFor } from "./contents";
 import { stateOf } from "./installed";
-import { readSkillFiles } from "./skill-files";
+import { readSkillFiles, type SkillFile } from "./skill-files";
 
 interface Unconnected {
   readonly provider: string;
   readonly fixUrl: string;
 }
 
+export interface TakenSkill {
+  readonly name: string;
+  readonly files: readonly SkillFile[];
+}
+
 interface TakenPersona {
   readonly name: string;
   readonly profile: string;
   readonly unconnected: readonly Unconnected[];
-  readonly skills: readonly {
-    readonly name: string;
-    readonly files: readonly { path: string; executable: boolean; base64: string }[];
-  }[];
+  readonly skills: readonly TakenSkill[];
 }
 
 export interface ProfileSkills {
@@ -82,14 +84,7 @@ export async function takePersona(
   const files = await readSkillFiles(store.db, pack.filesId, persona.skills);
   if (!files) throw new Problem("conflict", "The pack has just changed: try again.");
   const bySkill = groupBy(files, ({ skill }) => skill);
-  const skills = persona.skills.map((skill) => ({
-    name: skill,
-    files: (bySkill.get(skill) ?? []).map(({ path, executable, bytes }) => ({
-      path,
-      executable,
-      base64: bytes.toString("base64"),
-    })),
-  }));
+  const skills = persona.skills.map((skill) => ({ name: skill, files: bySkill.get(skill) ?? [] }));
   return {
     name: persona.name,
     profile: persona.profile,

@@ -1,29 +1,25 @@
-import { decode } from "../../core/base/decode";
 import { digestOf } from "../../core/catalog/catalog";
-import type { InstalledPersona, InstalledSkill, PackChange } from "../../core/schemas/pack";
+import type { InstalledPersona } from "../../core/schemas/pack";
 import { firstFitting, slugFor } from "../../formats/client-config/slugs";
 import { isSameName, serverProblem, type Pack } from "../../formats/packs/pack";
-import { SKILL_FILE } from "../../formats/packs/skills";
 import { actsAsOperator } from "../../identity/tenancy/operator-change";
 import type { Context } from "../../identity/tenancy/principal";
 import type { Pack as PackRow, Profile, Provider } from "../../store/generated/client";
 import type { Db } from "../../store/store";
 import { NOT_REJECTED } from "../rejected-keys";
-import { changesBetween, type SkillTexts } from "./changes";
 import { contentsOf, isOwnedBy, NO_CONTENTS, type PackContents } from "./contents";
 import { planServers, type Ground, type ServerStep } from "./servers";
-import { readSkillFiles } from "./skill-files";
 import type { UploadedPack } from "./upload";
 
 /** What installing would do. The preview shows it, and installing carries out the very same. */
 export interface Plan {
   readonly slug: string;
   readonly installed: PackRow | undefined;
+  readonly earlier: PackContents;
   readonly contents: PackContents;
   readonly steps: readonly ServerStep[];
   /** The pack's until now, and no longer in it. */
   readonly dropped: { readonly providers: readonly Provider[]; readonly profiles: readonly Profile[] };
-  readonly changes: readonly PackChange[];
   readonly refusals: readonly string[];
   readonly hash: string;
 }
@@ -57,28 +53,6 @@ function planPersonas(
       skills: skills.map((skill) => skill.name),
     };
   });
-}
-
-/** Only of the skills whose text has changed. */
-async function skillTexts(
-  db: Db,
-  installed: PackRow | undefined,
-  earlier: PackContents,
-  { pack, skills }: UploadedPack,
-): Promise<SkillTexts> {
-  const digestIn = ({ files }: InstalledSkill): string | undefined =>
-    files.find(({ path }) => path === SKILL_FILE)?.digest;
-  const known = new Map(earlier.skills.map((skill) => [skill.name, digestIn(skill)]));
-  const edited = skills.filter((skill) => known.has(skill.name) && known.get(skill.name) !== digestIn(skill));
-  const names = new Set(edited.map(({ name }) => name));
-  const rows =
-    installed && names.size > 0 ? await readSkillFiles(db, installed.filesId, [...names], SKILL_FILE) : [];
-  const textOf = (bytes: Uint8Array | undefined): string => (bytes && decode(bytes)) ?? "";
-  const later = pack.skills.filter(({ name }) => names.has(name));
-  return {
-    before: new Map(rows?.map(({ skill, bytes }) => [skill, textOf(bytes)])),
-    after: new Map(later.map(({ name, files }) => [name, textOf(files.get(SKILL_FILE)?.bytes)])),
-  };
 }
 
 export async function planPack(
@@ -127,15 +101,10 @@ export async function planPack(
       (row) => isOwnedBy(installed, row) && !personas.some(({ profile }) => profile === row.slug),
     ),
   };
-  const changes = changesBetween(
-    earlier,
-    contents,
-    steps,
-    await skillTexts(db, installed, earlier, uploaded),
-  );
   const refusals = steps.flatMap(({ offer, refusal }) =>
     refusal ? serverProblem(offer.declared, refusal).message : [],
   );
-  const hash = digestOf(JSON.stringify([uploaded.digest, installed?.installedAt, slug, contents, changes]));
-  return { slug, installed, contents, steps, dropped, changes, refusals, hash };
+  const effects = steps.map(({ row, details }) => [row !== undefined, details]);
+  const hash = digestOf(JSON.stringify([uploaded.digest, installed?.filesId, slug, contents, effects]));
+  return { slug, installed, earlier, contents, steps, dropped, refusals, hash };
 }

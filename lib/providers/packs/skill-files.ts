@@ -1,6 +1,7 @@
 // The files of a pack's skills are written, read and deleted a little at a time, outside any transaction, so that no
 // tenant waits for another's. A set of files never changes, and counts only while a pack names it.
 import { groupBy } from "../../core/base/collections";
+import { forEachYielding } from "../../core/base/steps";
 import type { Skill } from "../../formats/packs/pack";
 import type { Prisma } from "../../store/generated/client";
 import type { Services } from "../../store/services";
@@ -80,10 +81,11 @@ export async function readSkillFiles(
     parts.push(...(await db.skillFile.findMany({ where: { ...where, batch }, select })));
   }
   if (!(await isInUse(db, filesId))) return undefined;
-  return [...groupBy(parts, (part) => `${part.skill}/${part.path}`).values()].map((ofFile) => ({
-    ...(ofFile[0] as Part),
-    bytes: Buffer.concat(ofFile.map(({ bytes }) => bytes)),
-  }));
+  const files: SkillFile[] = [];
+  await forEachYielding([...groupBy(parts, (part) => `${part.skill}/${part.path}`).values()], (ofFile) =>
+    files.push({ ...(ofFile[0] as Part), bytes: Buffer.concat(ofFile.map(({ bytes }) => bytes)) }),
+  );
+  return files;
 }
 
 /** It never throws: what it leaves is found by the sweep. */

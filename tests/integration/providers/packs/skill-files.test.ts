@@ -37,6 +37,20 @@ async function setsOf(slug: string): Promise<string[]> {
   return rows.map(({ filesId }) => filesId);
 }
 
+it("an upgrade reads none of the installed files, since other tenants would wait for that", async () => {
+  const { ada } = gateway.tenant();
+  const { store } = gateway.runtime;
+  const statementsOf = async (text: string) => {
+    const before = store.queryCount;
+    await ada.post("packs", upload(packWith([], { "skills/charts/SKILL.md": text })));
+    return store.queryCount - before;
+  };
+  await statementsOf(skill("charts"));
+
+  const withSameText = await statementsOf(skill("charts"));
+  expect(await statementsOf(`${skill("charts")}More.`)).toBe(withSameText);
+});
+
 it("files that span several statements come back whole, and go with their version", async () => {
   const { ada, bob } = gateway.tenant();
   await ada.post("packs", pack());
