@@ -15,7 +15,8 @@ function csvLine(cells: readonly string[]): string {
   return `${quoted.join(",")}\r\n`;
 }
 
-const BATCH_SIZE = 1000;
+/** On the embedded store, each statement of another tenant waits for one batch. */
+const BATCH_SIZE = 250;
 const FIELDS = ["at", "actor", "action", "target", "outcome", "detail", "id"] as const;
 
 type Batches = AsyncIterable<AuditRecord[]>;
