@@ -1,12 +1,8 @@
 // Reading a large upload takes seconds, for which it would stall every tenant. It is done in another thread.
-import path from "node:path";
-import type { Piscina } from "piscina";
-import { PACKAGE_ROOT } from "../../core/base/package";
 import { Problem, type ProblemCode } from "../../core/base/problem";
-import { Queues } from "../../core/base/queues";
 import type { Upload } from "../../core/schemas/upload";
+import { ThreadPool } from "./thread-pool";
 
-const MAX_THREADS = 2;
 /** Long enough for the install that follows a quick look at a preview. */
 const IDLE_MS = 15_000;
 /** Even as YAML, this is read in a few milliseconds. */
@@ -23,23 +19,7 @@ export type Reading<Value = unknown> =
   | { readonly value: Value }
   | { readonly code: ProblemCode; readonly detail: string; readonly extra: Problem["extra"] };
 
-/** By tenant, so that each holds at most one thread. */
-const queues = new Queues(1);
-let pool: Promise<Piscina> | undefined;
-
-async function startPool(): Promise<Piscina> {
-  const { Piscina: Pool } = await import("piscina");
-  const threads = new Pool({
-    filename: path.join(PACKAGE_ROOT, "dist/upload-worker.js"),
-    minThreads: 0,
-    maxThreads: MAX_THREADS,
-    idleTimeout: IDLE_MS,
-    execArgv: [],
-    recordTiming: false,
-  });
-  // An error that belongs to no task must not end the process.
-  return threads.on("error", () => undefined);
-}
+let pool: ThreadPool<ReadingTask, Reading> | undefined;
 
 /** The memory that a message can hand over without a copy. Small buffers share theirs with others. */
 export function ownMemoryOf(all: Iterable<Uint8Array>): ArrayBuffer[] {
@@ -53,9 +33,8 @@ export async function readInThread<Value>(
   task: ReadingTask,
   handOver: readonly Uint8Array[] = [],
 ): Promise<Value> {
-  const threads = await (pool ??= startPool());
-  const transferList = ownMemoryOf(handOver) as never;
-  const reading = (await queues.run(tenant, () => threads.run(task, { transferList }))) as Reading<Value>;
+  pool ??= new ThreadPool({ script: "upload-worker.js", idleMs: IDLE_MS });
+  const reading = (await pool.run(tenant, task, ownMemoryOf(handOver))) as Reading<Value>;
   if ("value" in reading) return reading.value;
   throw new Problem(reading.code, reading.detail, reading.extra);
 }
