@@ -93,7 +93,7 @@ function* candidatesOf(
   return [...listed, ...written.map((json) => validateTool(json, input.limits))];
 }
 
-export function* toolsetSteps(input: ToolsetInput): Steps<Toolset> {
+function* toolsetSteps(input: ToolsetInput): Steps<Toolset> {
   const { maxTools } = input.definition;
   const declared = input.definition.tools.filter(({ internal }) => !internal);
   const declaredByName = new Map(declared.map((tool) => [tool.name, tool]));

@@ -3,10 +3,9 @@ import { ListToolsResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator as ValidatorV1 } from "@modelcontextprotocol/sdk/validation/ajv";
 import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
-import { runAtOnce } from "../../../lib/core/base/steps";
 import { digestOf } from "../../../lib/core/catalog/catalog";
 import { definitionOfTool } from "../../../lib/core/catalog/definition";
-import { toolsetSteps, definitionNamed } from "../../../lib/core/catalog/toolset";
+import { buildToolset, definitionNamed } from "../../../lib/core/catalog/toolset";
 import { validateTool, type ValidTool } from "../../../lib/core/catalog/validate";
 import { objectOf } from "../../../lib/core/json/raw";
 import { DEFAULT_SETTINGS } from "../../../lib/core/schemas/settings";
@@ -29,28 +28,20 @@ const validators = [new ValidatorV1(), new ValidatorV2()];
 const compile = (schema: object) => validators.map((validator) => validator.getValidator(schema));
 
 describe("whatever a provider lists", () => {
-  it("a tool that is served has the shape that the 1.x client demands, and needs no second repair", () => {
+  it("a tool that is served has the shape that the 1.x client demands, and needs no second repair", async () => {
     const definition = { tools: [], maxTools: 1, trusted: true, openapi: null, overrides: {} } as never;
-    const servedOf = (json: string) => {
+    const servedOf = async (json: string) => {
       const catalog = { tools: [json], instructions: null };
-      return runAtOnce(
-        toolsetSteps({
-          slug: "p",
-          definition,
-          catalog,
-          source: "overlay",
-          maxToolName: 48,
-          limits: LIMITS,
-        }),
-      ).tools[0];
+      const input = { slug: "p", definition, catalog, maxToolName: 48, limits: LIMITS };
+      return (await buildToolset({ ...input, source: "overlay" })).tools[0];
     };
-    check(
-      fc.property(oddTool, (listed) => {
-        const tool = servedOf(JSON.stringify(listed));
+    await check(
+      fc.asyncProperty(oddTool, async (listed) => {
+        const tool = await servedOf(JSON.stringify(listed));
         fc.pre(tool !== undefined);
 
         ListToolsResultSchema.parse({ tools: [JSON.parse(definitionNamed(tool, "t", "legacy"))] });
-        expect(servedOf(definitionNamed(tool, "t", "modern"))).toMatchObject({ repairs: [] });
+        expect(await servedOf(definitionNamed(tool, "t", "modern"))).toMatchObject({ repairs: [] });
       }),
     );
   });
