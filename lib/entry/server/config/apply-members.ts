@@ -85,7 +85,10 @@ export class Roster {
   ): Promise<Roster> {
     const emails = [...new Set(configured.map(({ email }) => email))];
     const hashes = configured.flatMap(({ tokens }) => tokens.map(hashOf));
-    const accounts = await db.account.findMany({ where: { email: { in: emails } } });
+    const accounts = await db.account.findMany({
+      where: { email: { in: emails } },
+      select: { id: true, email: true, emailSource: true, passwordHash: true, operatorByConfig: true },
+    });
     const members = await db.member.findMany({ where: { handle: { in: emails } } });
     const tokens = await db.token.findMany({ where: { hash: { in: hashes } } });
     const removals = await db.scimRemoval.findMany({ where: { email: { in: emails } } });
