@@ -10,8 +10,8 @@ export interface Traffic {
   unchanged: number;
 }
 
-/** The page reads these again when its view has changed. */
-const BESIDE_VIEW = /\/(losses|threads)\?/;
+/** The page reads this again when its view has changed. */
+const BESIDE_VIEW = /\/losses\?/;
 
 /** Makes a real tab's requests for one member, without the cost of a browser. */
 export class Tab {

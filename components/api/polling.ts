@@ -17,10 +17,4 @@ export function usuallyIf(isChangeExpected: boolean): number {
 }
 
 /** What changes with a view, which has it read again when it does, if it is on the page. */
-export const BESIDE_VIEW: readonly OperationId[] = [
-  "listLosses",
-  "listThreads",
-  "getTool",
-  "explainTool",
-  "explainCall",
-];
+export const BESIDE_VIEW: readonly OperationId[] = ["listLosses", "getTool", "explainTool", "explainCall"];

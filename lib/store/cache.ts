@@ -17,6 +17,7 @@ export interface TenantKey {
     | "flags"
     | "decisions"
     | "listing"
+    | "evidence"
     | "view-lists"
     | "view-summary"
     | "search-listing"
@@ -31,14 +32,14 @@ export interface TenantKey {
   readonly id: string;
 }
 
-/** The one key with no tenant: the token says which tenant it is, and only its holder can give its hash as `id`. */
-interface TokenKey {
-  readonly kind: "token";
+/** The only keys with no tenant: a token or a cookie says which it is, and only its holder can give its hash as `id`. */
+interface CredentialKey {
+  readonly kind: "token" | "cookie";
   readonly tenantId: null;
   readonly id: string;
 }
 
-export type CacheKey = TenantKey | TokenKey;
+export type CacheKey = TenantKey | CredentialKey;
 
 export interface Loaded<Value> {
   readonly value: Value;
@@ -102,6 +103,11 @@ export class Cache {
       return next && next.startedAt >= askedAt ? (next.value as Promise<Value>) : this.#load(name, key, load);
     };
     return running.value.then(lookAgain, lookAgain);
+  }
+
+  /** What `remember` has kept under this key, if it is still there. */
+  recall(key: TenantKey): unknown {
+    return this.#get(key)?.value;
   }
 
   /** For a value that its key alone decides. That there is none is not remembered. */

@@ -9,6 +9,7 @@ export const topics = {
   /** A member's role, groups, switches, grants and existence. */
   member: (memberId: string): Topic => `member:${memberId}`,
   token: (tokenId: string): Topic => `token:${tokenId}`,
+  browserSession: (sessionId: string): Topic => `browser-session:${sessionId}`,
   account: (accountId: string): Topic => `account:${accountId}`,
   /** An owner's connections, overlays and failures, in every thread. */
   owner: (ownerId: string): Topic => `owner:${ownerId}`,

@@ -6,7 +6,7 @@ import {
   principalIn,
   type TokenPrincipal,
 } from "../../identity/tenancy/authenticate";
-import { sessionIn, type BrowserSession } from "../../identity/tenancy/browser-sessions";
+import { pollingSessionIn, sessionIn, type BrowserSession } from "../../identity/tenancy/browser-sessions";
 import type { Operator } from "../../identity/tenancy/operator-change";
 import { isEmail, type PresentedToken, type Principal } from "../../identity/tenancy/principal";
 import { isServiceAccount } from "../../identity/tenancy/service-accounts";
@@ -41,7 +41,7 @@ function refuseOtherOrigins({ method, headers }: IncomingMessage, ownOrigin: str
 async function identify(
   { services, tokenUsage }: ApiRuntime,
   http: IncomingMessage,
-  { params }: Route,
+  { operation, params }: Route,
 ): Promise<Identity> {
   const secret = bearerIn(http.headers.authorization);
   if (secret !== undefined) {
@@ -52,7 +52,8 @@ async function identify(
     tokenUsage.note(bearer.token.id);
     return { bearer };
   }
-  const session = await sessionIn(services, http.headers.cookie, params.tenant);
+  const readSession = operation.tagged ? pollingSessionIn : sessionIn;
+  const session = await readSession(services, http.headers.cookie, params.tenant);
   if (!session) throw unauthenticated("Sign in, or send a token as Authorization: Bearer.");
   refuseOtherOrigins(http, services.links.origin);
   return { session };

@@ -9,6 +9,7 @@ import type { Write } from "../../store/store";
 import { attachAccount, pendingPlaces } from "../scim/sign-in";
 import { reclaimAccount } from "../tenancy/accounts";
 import { openSession, type BrowserSession } from "../tenancy/browser-sessions";
+import { endSessions } from "../tenancy/end-sessions";
 import { findInvitation, hasJoined, joinByInvitation } from "../tenancy/invitations";
 import { findLink } from "../tenancy/one-time-links";
 import { dropConnections } from "../tenancy/members";
@@ -129,7 +130,7 @@ export function admit(services: Services, arrival: Arrival): Promise<BrowserSess
     await noteProof(write, account, arrival.person);
     await attachAccount(write, rules, account, arrival.person.verifiedEmail);
     await applyTenantRules(write, rules, account, arrival.person);
-    if (arrival.session) await write.db.browserSession.deleteMany({ where: { id: arrival.session.id } });
+    if (arrival.session) await endSessions(write, { id: arrival.session.id });
     return openSession(write, account, "sso", arrival.sid);
   });
 }

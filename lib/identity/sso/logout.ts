@@ -8,6 +8,7 @@ import { audited } from "../../store/audit/record";
 import type { Account, Identity } from "../../store/generated/client";
 import type { Services } from "../../store/services";
 import type { Write } from "../../store/store";
+import { endSessions } from "../tenancy/end-sessions";
 import { pauseAccount, SSO_ACTOR } from "../tenancy/pause";
 import { mayHaveLapsed } from "./brief-tokens";
 import { causeOf, type IdentityProvider } from "./identity-provider";
@@ -56,9 +57,7 @@ async function logOut(
   const which = sid
     ? { ssoSession: sid }
     : { expiresAt: { lte: new Date(issuedBy + SESSION_SECONDS * 1000) } };
-  const { count: sessions } = await write.db.browserSession.deleteMany({
-    where: { accountId: account.id, way: "sso", ...which },
-  });
+  const sessions = await endSessions(write, { accountId: account.id, way: "sso", ...which });
   const author = { tenantId: null, actor: SSO_ACTOR };
   await audited(write, author).audit("account.sign_out", account.email, { sessions });
 

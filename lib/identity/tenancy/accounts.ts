@@ -9,6 +9,7 @@ import type { Db, Write } from "../../store/store";
 import { describeAccess, revokeAccess, type AccountAccess } from "./account-access";
 import { accountOf } from "./authenticate";
 import type { BrowserSession } from "./browser-sessions";
+import { endSessions } from "./end-sessions";
 import { deadLink, findLink, issueLink } from "./one-time-links";
 import { authorOf, operatorWrite, type Operator } from "./operator-change";
 import { hashPassword, refuseIfPasswordsAreOff, type PasswordGate } from "./passwords";
@@ -82,7 +83,7 @@ export async function changePassword(
       data: { passwordHash },
     });
     if (count === 0) throw wrong;
-    await write.db.browserSession.deleteMany({ where: { accountId: id, id: { not: session.id } } });
+    await endSessions(write, { accountId: id, id: { not: session.id } });
     await write.db.oneTimeLink.deleteMany({ where: { accountId: id } });
     // An identity that has not proved the address could be that of anyone who knew the old password.
     await write.db.identity.deleteMany({ where: { account: { id, emailSource: "invitation" } } });
@@ -133,7 +134,7 @@ export async function reclaimAccount(
   const { accountId } = await findLink(write.db, "reset", link, write.now);
   if (!accountId) throw deadLink();
   await write.db.oneTimeLink.deleteMany({ where: { accountId } });
-  await write.db.browserSession.deleteMany({ where: { accountId } });
+  await endSessions(write, { accountId });
   await write.db.identity.deleteMany({ where: { accountId } });
   const account = await write.db.account.update({ where: { id: accountId }, data: { passwordHash } });
   await revokeAccess(write, account, "password.reset");

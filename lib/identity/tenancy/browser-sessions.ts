@@ -3,11 +3,14 @@ import nextAuthJwt from "next-auth/jwt";
 import { z } from "zod";
 import { SESSION_SECONDS } from "../../core/base/dashboard-bridge";
 import { audited } from "../../store/audit/record";
+import { topics } from "../../store/changes";
 import type { Account as AccountRow, Member as MemberRow, SignInWay } from "../../store/generated/client";
 import { newId } from "../../store/ids";
+import { hashSecret } from "../../store/keys";
 import type { Services } from "../../store/services";
 import type { Write } from "../../store/store";
 import { accountOf } from "./authenticate";
+import { endSessions } from "./end-sessions";
 import type { PasswordAttempt, PasswordGate } from "./passwords";
 import { setVouchedAt } from "./pause";
 import { memberOf, type Account, type Principal } from "./principal";
@@ -24,9 +27,13 @@ export interface BrowserSession {
 type AccountField = "id" | "email" | "operator" | "operatorByConfig" | "vouchedAt" | "pausedAt";
 
 interface SessionRow extends Pick<AccountRow, AccountField> {
+  readonly sessionId: string;
+  readonly expiresAt: Date;
   /** As JSON, so its dates are text. */
   readonly member: MemberRow | null;
 }
+
+const SESSION_BYTES = 1500;
 
 const cookieContent = z.object({ sid: z.uuid() });
 
@@ -71,35 +78,76 @@ export async function signIn(
 }
 
 export async function signOut({ store }: Services, sessionId: string): Promise<void> {
-  await store.db.browserSession.deleteMany({ where: { id: sessionId } });
+  await store.write({}, (write) => endSessions(write, { id: sessionId }));
 }
 
-/** Read anew for each request. An open page makes several a second, hence one plain statement. */
-export async function sessionIn(
-  services: Services,
-  cookieHeader: string | undefined,
-  tenantSlug = "",
-): Promise<BrowserSession | undefined> {
-  const { store, links, clock } = services;
+function cookieIn({ links }: Services, cookieHeader: string | undefined): string | undefined {
   const prefix = links.origin.startsWith("https:") ? "__Secure-" : "";
-  const token = parseCookies(cookieHeader ?? "")[`${prefix}next-auth.session-token`];
-  if (!token) return undefined;
-  const decoded = await nextAuthJwt.decode({ token, secret: store.keys.cookieSecret }).catch(() => undefined);
+  return parseCookies(cookieHeader ?? "")[`${prefix}next-auth.session-token`];
+}
+
+/** Most requests of a page begin with this, hence one plain statement. */
+async function readRow(
+  services: Services,
+  cookie: string,
+  tenantSlug: string,
+): Promise<SessionRow | undefined> {
+  const { store } = services;
+  const decoded = await nextAuthJwt
+    .decode({ token: cookie, secret: store.keys.cookieSecret })
+    .catch(() => undefined);
   const id = cookieContent.safeParse(decoded).data?.sid;
   if (!id) return undefined;
 
   const [row] = await store.db.$queryRaw<SessionRow[]>`
-    SELECT a.id, a.email, a.operator, a."operatorByConfig", a."vouchedAt", a."pausedAt", (
+    SELECT s.id AS "sessionId", s."expiresAt",
+      a.id, a.email, a.operator, a."operatorByConfig", a."vouchedAt", a."pausedAt", (
       SELECT to_json(m) FROM "Member" m
       WHERE m."accountId" = a.id AND NOT m.disabled
         AND m."tenantId" = (SELECT id FROM "Tenant" WHERE slug = ${tenantSlug} AND "suspendedAt" IS NULL)
       LIMIT 1
     ) AS member
     FROM "BrowserSession" s JOIN "Account" a ON a.id = s."accountId"
-    WHERE s.id = ${id}::uuid AND s."expiresAt" > ${new Date(clock.now()).toISOString()}::timestamptz
-      AND (${services.signIn.passwords}::boolean OR s.way = 'sso')`;
-  if (!row || isPaused(services, row)) return undefined;
+    WHERE s.id = ${id}::uuid AND (${services.signIn.passwords}::boolean OR s.way = 'sso')`;
+  return row;
+}
+
+function sessionOf(
+  services: Services,
+  row: SessionRow | undefined,
+  slug: string,
+): BrowserSession | undefined {
+  if (!row || row.expiresAt.getTime() <= services.clock.now() || isPaused(services, row)) return undefined;
   const { member } = row;
-  const principal = member && { tenant: { id: member.tenantId, slug: tenantSlug }, member: memberOf(member) };
-  return { id, account: accountOf(row), principal: principal ?? undefined };
+  const principal = member && { tenant: { id: member.tenantId, slug }, member: memberOf(member) };
+  return { id: row.sessionId, account: accountOf(row), principal: principal ?? undefined };
+}
+
+/** Read anew for each request. */
+export async function sessionIn(
+  services: Services,
+  cookieHeader: string | undefined,
+  tenantSlug = "",
+): Promise<BrowserSession | undefined> {
+  const cookie = cookieIn(services, cookieHeader);
+  return cookie ? sessionOf(services, await readRow(services, cookie, tenantSlug), tenantSlug) : undefined;
+}
+
+/** For the poll of a view, which each open page makes more than once a second. It is cached and outdated as a token is. */
+export async function pollingSessionIn(
+  services: Services,
+  cookieHeader: string | undefined,
+  tenantSlug = "",
+): Promise<BrowserSession | undefined> {
+  const cookie = cookieIn(services, cookieHeader);
+  if (!cookie) return undefined;
+  const key = { kind: "cookie", tenantId: null, id: `${hashSecret(cookie)} ${tenantSlug}` } as const;
+  const known = await services.cache.read(key, async () => {
+    const row = await readRow(services, cookie, tenantSlug);
+    if (!row?.member) return { value: row, bytes: 0, topics: [] };
+    const ofAccount = [topics.browserSession(row.sessionId), topics.account(row.id)];
+    const ofMember = [topics.member(row.member.id), topics.suspension(row.member.tenantId)];
+    return { value: row, bytes: SESSION_BYTES, topics: [...ofAccount, ...ofMember] };
+  });
+  return sessionOf(services, known, tenantSlug);
 }

@@ -3,6 +3,7 @@ import { audited, type AuditDetail } from "../../store/audit/record";
 import { topics } from "../../store/changes";
 import type { Account } from "../../store/generated/client";
 import type { Write } from "../../store/store";
+import { endSessions } from "./end-sessions";
 import { revokeMintedForOthers } from "./tokens";
 
 /** Has a space, so that it is nobody's handle. */
@@ -31,7 +32,7 @@ export async function pauseAccount(write: Write, account: Account, cause: PauseC
   });
   if (count === 0) return;
 
-  await db.browserSession.deleteMany({ where: { accountId } });
+  await endSessions(write, { accountId });
   await db.invitation.deleteMany({ where: { inviter: { accountId } } });
   await db.oneTimeLink.deleteMany({ where: { issuerId: accountId } });
   for (const { id } of await db.member.findMany({ where: { accountId } })) {

@@ -34,7 +34,7 @@ export const LIST_PLACEHOLDERS = { tools: [], hidden: [], prompts: [], resources
 const ROWS_AT_ONCE = 100;
 const PROVIDER_BYTES = 200;
 
-/** One at a time for each tenant: fifty that each took a slice of every turn of the event loop would stall it. */
+/** One at a time for each tenant, so that its fifty tabs wait in line for `pace` as one, and equal lists are built once. */
 const builds = new Queues(1);
 
 const editions = new WeakMap<TenantSetup, number>();
@@ -132,7 +132,7 @@ export async function readViewLists(
   const tenantId = content.view.state.setup.id;
   const id = await keyOf(content, explains);
   const key: TenantKey = { kind: "view-lists", tenantId, id };
-  const kept = (): Lists | undefined => cache.remember(key, 0, () => undefined);
+  const kept = (): Lists | undefined => cache.recall(key) as Lists | undefined;
   const buildUnlessKept = async (): Promise<Lists> => {
     const built = kept() ?? (await build(content, explains));
     return cache.remember(key, built.bytes, () => built);

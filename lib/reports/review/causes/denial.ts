@@ -21,33 +21,41 @@ type Change = { readonly at: Date; readonly by: string } & (
 );
 
 const MAX_SWITCH_RECORDS = 1000;
+const SAVE_BYTES = 250;
+
+function savesIn(evidence: Evidence): Promise<Change[]> {
+  return evidence.ofTenant("saves", async () => {
+    const versions = await evidence.db.policyVersion.findMany({
+      where: { tenantId: evidence.member.tenantId },
+      select: { version: true, savedAt: true, savedBy: true },
+      orderBy: { version: "desc" },
+    });
+    const value = versions.map(({ version, savedAt, savedBy }) => ({ at: savedAt, by: savedBy, version }));
+    return { value, bytes: 1 + SAVE_BYTES * value.length };
+  });
+}
 
 /** The policy's versions and the member's changes of role or groups, newest first. */
 function changesIn(evidence: Evidence): Promise<Change[]> {
   return evidence.once("changes", async () => {
-    const { member, since, db } = evidence;
-    const versions = await db.policyVersion.findMany({
-      where: { tenantId: member.tenantId, savedAt: { gte: since } },
-      select: { version: true, savedAt: true, savedBy: true },
-      orderBy: { version: "desc" },
-    });
+    const { member, since } = evidence;
+    const saves = (await savesIn(evidence)).filter(({ at }) => at >= since);
     const records = await evidence.records("member.update", member.handle, { at: { gte: member.createdAt } });
     const moves = records.flatMap(({ at, actor, detail }) => {
       const before = memberChange.safeParse(detail).data?.before;
       return before && at >= since ? [{ at, by: actor, before }] : [];
     });
-    const saves = versions.map(({ version, savedAt, savedBy }) => ({ at: savedAt, by: savedBy, version }));
     return [...moves, ...saves].sort((left, right) => right.at.getTime() - left.at.getTime());
   });
 }
 
 /** Nothing for a version that is no longer kept. */
 function rulesOf(evidence: Evidence, version: number): Promise<Rule[] | undefined> {
-  return evidence.once(`rules ${version}`, async () => {
-    if (version === 0) return [];
+  return evidence.ofTenant(`rules ${version}`, async () => {
+    if (version === 0) return { value: [], bytes: 0 };
     const where = { tenantId_version: { tenantId: evidence.member.tenantId, version } };
     const saved = await evidence.db.policyVersion.findUnique({ where });
-    return saved ? rulesIn(saved) : undefined;
+    return { value: saved ? rulesIn(saved) : undefined, bytes: 1 + 4 * (saved?.rules.length ?? 0) };
   });
 }
 

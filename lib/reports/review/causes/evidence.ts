@@ -5,6 +5,8 @@ import type { Lockout } from "../../../core/schemas/review";
 import { readLockout } from "../../../identity/tenancy/lockout";
 import type { Context } from "../../../identity/tenancy/principal";
 import type { Provider } from "../../../providers/tenant-setup";
+import type { Loaded } from "../../../store/cache";
+import { topics } from "../../../store/changes";
 import type {
   AuditRecord,
   CatalogChange,
@@ -66,6 +68,16 @@ export class Evidence {
     return value;
   }
 
+  /** For what is the same for all members. After a save, every open page asks for it at once. */
+  ofTenant<Value>(id: string, read: () => Promise<Omit<Loaded<Value>, "topics">>): Promise<Value> {
+    const { cache, tenant } = this.context;
+    const load = async (): Promise<Loaded<Value>> => ({
+      ...(await read()),
+      topics: [topics.tenant(tenant.id)],
+    });
+    return this.once(id, async () => cache.read({ kind: "evidence", tenantId: tenant.id, id }, load));
+  }
+
   historyOf({
     ownerId,
     providerId,
@@ -75,8 +87,9 @@ export class Evidence {
   }
 
   async scopedProviderOf(provider: Provider): Promise<ScopedProvider> {
-    const siblings = await this.once("siblings", () => readSiblings(this.db, this.member.id));
-    return withSibling(this.view.state.scopedProviderOf(provider), siblings);
+    const scoped = this.view.state.scopedProviderOf(provider);
+    if (scoped.overlay) return scoped;
+    return withSibling(scoped, await this.once("siblings", () => readSiblings(this.db, this.member.id)));
   }
 
   /** Newest first. */

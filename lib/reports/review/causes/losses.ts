@@ -100,9 +100,13 @@ function intoDisabled(evidence: Evidence, provider: Provider): Inquiry {
   };
 }
 
-export async function disabledProviders({ db, context }: Evidence, slug?: string): Promise<Provider[]> {
-  const rows = await db.provider.findMany({ where: { tenantId: context.tenant.id, slug, disabled: true } });
-  return rows.map((row) => providerOf(context.store.keys, row));
+export function disabledProviders(evidence: Evidence): Promise<Provider[]> {
+  const { db, context } = evidence;
+  return evidence.ofTenant("disabled providers", async () => {
+    const rows = await db.provider.findMany({ where: { tenantId: context.tenant.id, disabled: true } });
+    const bytes = rows.reduce((sum, { definition }) => sum + 4 * definition.length, 1);
+    return { value: rows.map((row) => providerOf(context.store.keys, row)), bytes };
+  });
 }
 
 /** A tool outside the profile is out of reach whatever else holds. */
@@ -132,7 +136,7 @@ export async function findCause(
     const inquiry = await intoEnabled(evidence, view.state.scopedProviderOf(provider));
     return (await causeThrough(evidence, slug, inquiry, name)) ?? null;
   }
-  const [disabled] = await disabledProviders(evidence, slug);
+  const disabled = (await disabledProviders(evidence)).find((other) => other.slug === slug);
   if (disabled) return (await intoDisabled(evidence, disabled).causeOf(name)) ?? null;
   const [removal] = await evidence.records("provider.remove", slug);
   if (!removal) throw noSuchProvider(slug);

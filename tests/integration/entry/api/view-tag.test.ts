@@ -1,9 +1,10 @@
 import { expect, it, onTestFinished, vi } from "vitest";
+import { SESSION_SECONDS } from "../../../../lib/core/base/dashboard-bridge";
 import { createApiClient } from "../../../../lib/entry/api/client";
 import { Cache } from "../../../../lib/store/cache";
 import { View } from "../../../../lib/tools/view/view";
 import { tool } from "../../../fixtures/provider";
-import { BOB_KEY, useGateway, type Caller } from "../../harness";
+import { BOB_KEY, PASSWORD, useGateway, type Caller } from "../../harness";
 import { decide, heldId, teamWith, TOOLS } from "../../tools/policy/support";
 
 const gateway = useGateway({ everyTenant: { policy: undefined } });
@@ -79,6 +80,29 @@ it("gives no 304 to a browser that has lost its access", async () => {
   expect(await statuses()).toEqual([404, 404]);
   await gateway.runtime.bridge.signOut(session.credential.sessionId!);
   expect(await statuses()).toEqual([401, 401]);
+});
+
+it("checks a polling browser with no statement, until its session ends in any way", async () => {
+  const tenant = gateway.tenant();
+  const { email, session } = await tenant.join("eve");
+  const signIn = () => gateway.signIn(email, PASSWORD, tenant.slug);
+  const [leaving, stolen] = [await signIn(), await signIn()];
+  const tag = await tagOf(session);
+  const statuses = () =>
+    Promise.all([leaving, stolen, session].map(async (browser) => (await read(browser, tag)).status));
+  await statuses();
+
+  const { queryCount } = gateway.runtime.store;
+  expect(await statuses()).toEqual([304, 304, 304]);
+  expect(gateway.runtime.store.queryCount).toBe(queryCount);
+  expect((await read(session, tag, `/tenants/another/${VIEW}`)).status).toBe(404);
+
+  await gateway.runtime.bridge.signOut(leaving.credential.sessionId!);
+  expect(await statuses()).toEqual([401, 304, 304]);
+  await session.put("/account/password", { current: PASSWORD, password: `another ${PASSWORD}` });
+  expect(await statuses()).toEqual([401, 401, 304]);
+  gateway.advance(SESSION_SECONDS);
+  expect(await statuses()).toEqual([401, 401, 401]);
 });
 
 it("builds once for members whose inputs are equal, also when they ask at once", async () => {
