@@ -78,7 +78,7 @@ export async function signIn(
 }
 
 export async function signOut({ store }: Services, sessionId: string): Promise<void> {
-  await store.write({}, (write) => endSessions(write, { id: sessionId }));
+  await store.write({ ownerId: sessionId }, (write) => endSessions(write, { id: sessionId }));
 }
 
 function cookieIn({ links }: Services, cookieHeader: string | undefined): string | undefined {
