@@ -14,6 +14,7 @@ import type {
   Prisma,
 } from "../../../store/generated/client";
 import type { Db } from "../../../store/store";
+import { digestsIn } from "../../../tools/discovery/catalog-changes";
 import type { ScopedProvider } from "../../../tools/discovery/scope";
 import type { View } from "../../../tools/view/view";
 import { readSiblings, withSibling } from "../siblings";
@@ -83,7 +84,16 @@ export class Evidence {
     providerId,
     thread,
   }: Pick<ScopedProvider["key"], "ownerId" | "providerId" | "thread">): ListHistory {
-    return new ListHistory(this.#changes.get(`${ownerId} ${providerId} ${thread}`) ?? []);
+    const rows = this.#changes.get(`${ownerId} ${providerId} ${thread}`) ?? [];
+    return new ListHistory(rows, this.#namesIn(rows[0]));
+  }
+
+  /** A change's tools stay as they are until they are dropped, and a tenant-wide provider's are everybody's. */
+  #namesIn(change: CatalogChange | undefined): ReadonlySet<string> {
+    if (!change?.tools) return new Set();
+    const { cache, tenant } = this.context;
+    const key = { kind: "evidence", tenantId: tenant.id, id: `names ${change.id}` } as const;
+    return cache.remember(key, 4 * change.tools.length, () => new Set(digestsIn(change).keys()));
   }
 
   async scopedProviderOf(provider: Provider): Promise<ScopedProvider> {

@@ -1,5 +1,5 @@
 import type { CatalogChange } from "../../../store/generated/client";
-import { differenceIn, digestsIn, type Difference } from "../../../tools/discovery/catalog-changes";
+import { differenceIn, type Difference } from "../../../tools/discovery/catalog-changes";
 
 export interface ListChange extends Difference {
   readonly at: Date;
@@ -7,15 +7,16 @@ export interface ListChange extends Difference {
 
 /** What one provider has listed for one owner over time. */
 export class ListHistory {
-  /** The names in the last list that came. */
-  readonly last: ReadonlySet<string>;
   /** Newest first. */
   readonly changes: readonly ListChange[];
   readonly #newest = new Map<string, ListChange>();
 
-  /** `rows` come newest first. */
-  constructor(readonly rows: readonly CatalogChange[]) {
-    this.last = new Set(rows[0] ? digestsIn(rows[0]).keys() : []);
+  constructor(
+    /** Newest first. */
+    readonly rows: readonly CatalogChange[],
+    /** The names in the last list that came. */
+    readonly last: ReadonlySet<string>,
+  ) {
     this.changes = rows.map((row) => ({ ...differenceIn(row), at: row.at }));
     for (const change of this.changes.toReversed()) {
       for (const how of ["added", "removed", "redefined"] as const) {
