@@ -3,7 +3,11 @@
 import type { ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { pace } from "../../core/base/pace";
 import { errorCode } from "../../core/base/problem";
+
+/** So many characters are sent without queuing behind long work. */
+const SHORT_ANSWER = 2 ** 20;
 
 /** Each field's JSON text, in pieces. */
 type VerbatimFields = Readonly<Record<string, Iterable<string>>>;
@@ -33,6 +37,16 @@ function* piecesOf(output: object, fields: VerbatimFields): Generator<string> {
   yield "}";
 }
 
+/** A reader that keeps up never makes a write wait, so nothing else would run until the end of a large answer. */
+async function* paced(pieces: Iterable<string>): AsyncGenerator<string> {
+  let sent = 0;
+  for (const piece of pieces) {
+    yield piece;
+    sent += piece.length;
+    if (sent > SHORT_ANSWER) await pace();
+  }
+}
+
 export async function sendWithVerbatim(
   response: ServerResponse,
   output: object,
@@ -44,7 +58,7 @@ export async function sendWithVerbatim(
     "x-content-type-options": "nosniff",
   });
   try {
-    await pipeline(Readable.from(piecesOf(output, fields), { highWaterMark: 1 }), response);
+    await pipeline(Readable.from(paced(piecesOf(output, fields)), { highWaterMark: 1 }), response);
   } catch (error) {
     const hasReaderLeft = errorCode(error) === "ERR_STREAM_PREMATURE_CLOSE";
     if (!hasReaderLeft) throw error;

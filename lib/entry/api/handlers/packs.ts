@@ -15,7 +15,7 @@ function* jsonOf(skills: readonly TakenSkill[]): Generator<string> {
   for (const [skillIndex, { name, files }] of skills.entries()) {
     yield `${skillIndex > 0 ? "," : ""}{"name":${JSON.stringify(name)},"files":[`;
     for (const [index, { path, executable, bytes }] of files.entries()) {
-      yield `${index > 0 ? "," : ""}{"path":${JSON.stringify(path)},"executable":${executable},"base64":"`;
+      yield `${index > 0 ? "," : ""}{"path":${JSON.stringify(path)},"executable":${String(executable)},"base64":"`;
       for (let start = 0; start < bytes.length; start += SLICE_BYTES)
         yield bytes.toString("base64", start, start + SLICE_BYTES);
       yield '"}';
