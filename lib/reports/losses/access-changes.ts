@@ -1,5 +1,6 @@
 // Who gains and loses which tools between two moments of one transaction. It asks no provider.
 import { PERMISSIONS, type Permission } from "../../core/base/fields";
+import { pace } from "../../core/base/pace";
 import { compareText } from "../../core/base/text";
 import { buildToolset, type Toolset } from "../../core/catalog/toolset";
 import type { Decision } from "../../core/policy/decision";
@@ -179,6 +180,7 @@ export async function accessChangesBetween(
   const byOutcome = new Map<string, AccessChanges["groups"][number]>();
   const handles = new Set([...(before?.members.keys() ?? []), ...after.members.keys()]);
   for (const handle of [...handles].sort(compareText)) {
+    await pace();
     const [was, is] = [await earlier.of(handle), await later.of(handle)];
     const inputs = `${was.key}\n${is.key}`;
     let group = byInputs.get(inputs);
