@@ -141,7 +141,8 @@ async function editProviders(write: AuditedWrite, owner: Owner, edited: readonly
     const epoch = before.epoch + (outdatesLists(edit) ? 1 : 0);
     const columns = columnsOf(owner, id, edit);
     // Sealed anew, the same secret would get another fingerprint.
-    if (columns.sharedSecrets && !edit.fields.includes("secret")) columns.sharedSecrets = before.sharedSecrets;
+    if (columns.sharedSecrets && !edit.fields.includes("secret"))
+      columns.sharedSecrets = before.sharedSecrets;
     return { ...columns, epoch, ...(hasChangedKind ? UNPUBLISHED : {}) };
   });
   await updateRows(db, "Provider", patches);
