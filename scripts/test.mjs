@@ -101,7 +101,11 @@ function withPostgres(work) {
 /** @param {Environment} env */
 function playwright(env) {
   const command = ["node_modules/@playwright/test/cli.js", "test", "--reporter=list,json", "--forbid-only"];
-  return succeedsBeside(command, { env: { ...env, PLAYWRIGHT_JSON_OUTPUT_FILE: PLAYWRIGHT_REPORT } });
+  // They are the shorter part. Held back a little, they fill the other tests' waits to the end.
+  return succeedsBeside(command, {
+    env: { ...env, PLAYWRIGHT_JSON_OUTPUT_FILE: PLAYWRIGHT_REPORT },
+    niceness: 2,
+  });
 }
 
 /**
@@ -111,7 +115,7 @@ function playwright(env) {
 async function staticChecks(checks) {
   await Promise.all(
     Object.entries(checks).map(([name, [script = "", ...args]]) =>
-      step(name, () => succeedsBeside([ROOMY_HEAP, join("node_modules", script), ...args], { yields: true })),
+      step(name, () => succeedsBeside([ROOMY_HEAP, join("node_modules", script), ...args], { niceness: 10 })),
     ),
   );
 }

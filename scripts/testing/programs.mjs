@@ -1,12 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { constants, setPriority } from "node:os";
+import { getPriority, setPriority } from "node:os";
 import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
 
 export const isRoot = process.getuid?.() === 0;
 
+const LOWEST_PRIORITY = 19;
 const interruption = new AbortController();
 
 /** Makes a signal end the current program instead of this process, so that the callers can clean up. */
@@ -51,16 +52,16 @@ export function npx(command, env = {}) {
  * @param {string[]} args For Node.
  * @param {object} options
  * @param {Record<string, string | undefined>} [options.env] Added to this process's environment.
- * @param {boolean} [options.yields] Whether it takes mostly the CPU that others leave idle.
+ * @param {number} options.niceness The higher, the more it leaves the CPU to the others.
  * @returns {Promise<boolean>} Whether it exited with 0.
  */
-export async function succeedsBeside(args, { env, yields }) {
+export async function succeedsBeside(args, { env, niceness }) {
   const child = spawn(process.execPath, args, {
     stdio: ["ignore", "pipe", "pipe"],
     env: { ...process.env, ...env },
     signal: interruption.signal,
   });
-  if (yields && child.pid !== undefined) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
+  if (child.pid !== undefined) setPriority(child.pid, Math.min(getPriority() + niceness, LOWEST_PRIORITY));
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
   process.stdout.write(stdout + stderr);
   return child.exitCode === 0;

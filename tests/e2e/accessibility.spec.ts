@@ -75,7 +75,7 @@ test("so are the dialogs, and a new token", async ({ team }) => {
   await check(olga, "claude mcp add");
 });
 
-test("so are the pages that need no session", async ({ team, sharedServer, ownServer, visit }) => {
+test("so are the pages that need no session", async ({ team, sharedServer, visit }) => {
   const { url } = (await team.admin.api.post("invitations", { email: "cy@acme.test" })) as { url: string };
   const visitor = await visit(sharedServer);
   const pages = { "/sign-in": "Password", [url]: "is invited", "/password-reset#unknown": "Ask an operator" };
@@ -83,9 +83,6 @@ test("so are the pages that need no session", async ({ team, sharedServer, ownSe
     await visitor.open(path);
     await check(visitor, content);
   }
-  const first = await visit(await ownServer());
-  await first.open("/setup#unknown");
-  await check(first, "Tenant name");
 });
 
 test("a chosen theme outlasts a reload, and a phone reaches pages through the menu", async ({ team }) => {

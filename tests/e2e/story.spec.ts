@@ -1,7 +1,7 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Locator } from "@playwright/test";
 import { listenOnLoopback } from "../fixtures/loopback";
-import { PHONE } from "./support/accessibility";
+import { check, PHONE } from "./support/accessibility";
 import { agentOf, connectAgent, hold, listedBy } from "./support/agent";
 import { expect, test } from "./support/test";
 import { PASSWORD, type Visitor } from "./support/visitor";
@@ -66,6 +66,7 @@ test("Newcomer: a checklist leads from an empty tenant to its first successful c
     await expect(ada.main).toContainText("Follow the setup link");
     await expect.poll(() => server.printed()).toMatch(SETUP_LINK);
     await ada.open(SETUP_LINK.exec(server.printed())![0]);
+    await check(ada, "Tenant name");
     await ada.fill({ Email: "ada@acme.test", Password: PASSWORD, "Tenant name": "Acme Inc." });
     await expect(ada.field("Slug")).toHaveValue("acme-inc");
     await ada.fill({ Slug: "acme" });
