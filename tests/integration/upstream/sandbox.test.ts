@@ -12,6 +12,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { PACKAGE_ROOT } from "../../../lib/core/base/package";
+import { surroundingsOf } from "../../../lib/upstream/stdio/sandbox/home";
 import { commandLines, HAS_SANDBOX, isRunning, KEY_IN_ENV } from "../../fixtures/stdio-provider";
 import { ADA_KEY, BOB_KEY, Gateway, seen, stateOf, Tenant, tenantConfig, useGateway } from "../harness";
 import { CONFIG_FILE } from "../harness/gateway";
@@ -46,6 +47,14 @@ async function ownGateway(gateway = new Gateway()): Promise<Tenant> {
   await gateway.start({ config: { discovery: PATIENT, tenants: [tenantConfig("acme", operated("acme"))] } });
   return new Tenant(gateway, "acme");
 }
+
+it("shows a program the Python environment whose interpreter is a link out of the home folder", () => {
+  const home = scratch();
+  const interpreter = path.join(home, "tracker/.venv/bin/python");
+  mkdirSync(path.dirname(interpreter), { recursive: true });
+  symlinkSync("/bin/sh", interpreter);
+  expect(surroundingsOf([interpreter], home)).toEqual([path.join(home, "tracker")]);
+});
 
 describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
   const gateway = useGateway({ everyTenant: operated, discovery: PATIENT });
@@ -155,12 +164,16 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
       ".claude.json",
       ".config/gh/hosts.yml",
       ".cargo/credentials",
+      ".gem/credentials",
+      ".fly/config.yml",
       "papers/tax",
     ];
     const shown = [
       "dotfiles/npmrc",
       ".pyenv/python",
       ".cargo/bin/tool",
+      ".fly/bin/fly",
+      ".fly/lib/part",
       "src/lib/part",
       "papers/notes/a",
       ".kube/config",
@@ -173,7 +186,7 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
     const planted = path.join(scratch(tmpdir()), "plugin.js");
     symlinkSync(at(".ssh/id_ed25519"), planted);
     vi.stubEnv("HOME", home);
-    vi.stubEnv("PATH", `${process.env.PATH}:${at(".cargo/bin")}`);
+    vi.stubEnv("PATH", `${process.env.PATH}:${at(".cargo/bin")}:${at(".fly/bin")}`);
     const named = [at("src/server/main.js"), at("papers/notes"), planted];
     const { fs } = await fileServer(gateway.tenant(), named, { env: { KUBECONFIG: at(".kube/config") } });
     const read = (name: string) => fs("readFileSync", at(name), "utf8");

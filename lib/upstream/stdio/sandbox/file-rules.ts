@@ -5,7 +5,7 @@ import { homedir, tmpdir } from "node:os";
 import path from "node:path";
 import { PACKAGE_ROOT } from "../../../core/base/package";
 import { holdsMemberName } from "../member-paths";
-import { inHome, runtimesInHome, surroundingsOf } from "./home";
+import { inHome, installedAt, runtimesInHome, surroundingsOf } from "./home";
 import {
   ancestorsOf,
   entriesIn,
@@ -185,10 +185,11 @@ function hideMemberFolders(wanted: Map<string, Access>, parents: readonly string
 function emptyHome(wanted: Map<string, Access>, needs: Needs): Link[] {
   const home = homeToEmpty(needs);
   if (home === undefined) return [];
-  const code = withoutPlanted([...namedCode(needs), ...onPath(), process.execPath], needs);
+  const code = withoutPlanted([...namedCode(needs), process.execPath], needs);
+  const installed = [...runtimesInHome(), ...onPath().flatMap(installedAt)];
   const needed = [
     ...[PACKAGE_ROOT, ...toolscopeCode()],
-    ...withoutPlanted([needs.cwd, ...runtimesInHome(), ...foldersToWrite(needs)], needs),
+    ...withoutPlanted([needs.cwd, ...installed, ...foldersToWrite(needs)], needs),
   ];
   const isInside = (file: string): boolean => file !== home && isWithin(file, home);
   const shown = [...realPaths(needed), ...surroundingsOf(code, home)].filter(isInside);
