@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { Check, Copy } from "lucide-react";
 import { useEffect, useState, type ReactNode } from "react";
 import { ActionButton } from "./action-button";
+import { LongText } from "./long-text";
 import { Mono } from "./text";
 
 const CONFIRMATION_MILLISECONDS = 1500;
@@ -65,7 +66,9 @@ export function CodeBlock({ label, code, onCopied }: Copying & { label: string; 
           isLong && "max-h-[70dvh] overflow-y-auto",
         )}
       >
-        <code>{code}</code>
+        <code>
+          <LongText text={code} />
+        </code>
       </pre>
     </figure>
   );

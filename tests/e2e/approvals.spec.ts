@@ -45,11 +45,16 @@ test("a call is held, approved in the browser, and then goes through", async ({
   });
   expect(tracker.calls().map(({ params }) => params?.arguments)).toEqual([args]);
 
-  await olga.open(await hold(agent, CLOSE_ISSUE, args));
+  const long = { id: 7, comment: "漢é😀x".repeat(10_000) };
+  await olga.open(await hold(agent, CLOSE_ISSUE, long));
+  const code = olga.page.getByRole("figure", { name: "Arguments" }).locator("code");
+  expect(JSON.parse((await code.textContent()) ?? "")).toEqual(long);
+  // What is out of view is not laid out, which is all that `innerText` has.
+  expect((await code.innerText()).length).toBeLessThan(long.comment.length);
   await olga.press("Reject");
   await expect(olga.main).toContainText("The call was not sent");
   await expect(inbox).toHaveAccessibleDescription("");
-  expect(await agent.callTool({ name: CLOSE_ISSUE, arguments: args })).toMatchObject({ isError: true });
+  expect(await agent.callTool({ name: CLOSE_ISSUE, arguments: long })).toMatchObject({ isError: true });
   expect(tracker.calls()).toHaveLength(1);
 
   await olga.open(team.path("audit?action=approval.decide"));
