@@ -21,9 +21,12 @@ export function useRead<Id extends OperationId>(
   return useQuery({ queryKey: [id, input], queryFn: () => api(id, input), ...options });
 }
 
-/** The page offered what was refused, so the role that it shows may be an old one. */
-export function recheckRoleAfter(error: unknown, queryClient: QueryClient): void {
-  if (!hasStatus(error, 403)) return;
+/**
+ * The page offered what was refused, so the role that it shows may be an old one. To a member who has just been
+ * removed or disabled, what the page showed is not found.
+ */
+export function recheckRoleAfter(error: unknown, queryClient: QueryClient, wasShown = true): void {
+  if (!hasStatus(error, 403) && !(wasShown && hasStatus(error, 404))) return;
   void queryClient.invalidateQueries({ queryKey: ["getAccount"] }, { cancelRefetch: false });
 }
 

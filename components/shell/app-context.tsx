@@ -15,7 +15,9 @@ function isWorthRetrying(failures: number, error: Error): boolean {
 
 function createQueryClient(): QueryClient {
   const queryClient: QueryClient = new QueryClient({
-    queryCache: new QueryCache({ onError: (error) => recheckRoleAfter(error, queryClient) }),
+    queryCache: new QueryCache({
+      onError: (error, { state }) => recheckRoleAfter(error, queryClient, state.data !== undefined),
+    }),
     defaultOptions: {
       // The browser's idea of being offline says nothing about a server on the same machine.
       queries: { refetchInterval: POLL_MILLISECONDS, retry: isWorthRetrying, networkMode: "always" },
