@@ -1,7 +1,9 @@
 // Each command that needs no server, from start to exit, at an ordinary size and at ten times that.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { createInterface } from "node:readline";
 import { PACKAGE_ROOT } from "../../lib/core/base/package";
 import { toTarGz } from "../../lib/formats/packs/files/tar";
 import { clientConfig, packFiles, projectionFiles, serverConfig } from "../features/inputs";
@@ -82,5 +84,24 @@ async function timeOthers(defer: Defer): Promise<void> {
   printTable("Other commands", ["Command", ...GROWTH_HEADINGS], rows);
 }
 
+/** It has one size, and prints nothing until its sample day has been played. */
+async function timeDemo(): Promise<void> {
+  const startedAt = performance.now();
+  const demo = spawn(process.execPath, [TOOLSCOPE, "demo", "--port", "0"], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exited = once(demo, "exit");
+  let took: number | undefined;
+  for await (const line of createInterface({ input: demo.stdout })) {
+    if (!line.includes("demo is running")) continue;
+    took = performance.now() - startedAt;
+    demo.kill();
+  }
+  await exited;
+  if (took === undefined) throw new Error("The demo did not start.");
+  printTable("Until it prints its address", ["Command", "Time"], [["`demo`", milliseconds(took)]]);
+}
+
 await withCleanup(timeHooks);
 await withCleanup(timeOthers);
+await timeDemo();

@@ -1,6 +1,7 @@
 // `npm run bench -- features [WORD…]` times what needs a running server, at an ordinary size and at ten times that.
 // With words, it runs only the cases whose names have one of them.
 import { createApiClient } from "../../lib/entry/api/client";
+import { startOAuthProvider } from "../../tests/fixtures/oauth-provider";
 import { temporaryFolder, withCleanup, type Defer } from "../support/cleanup";
 import { Neighbour, NEIGHBOUR_HEADINGS } from "../support/neighbour";
 import { milliseconds, printTable, progress, verdict } from "../support/report";
@@ -10,6 +11,7 @@ import { settings, type Setting } from "../support/versions";
 import { COMMANDS } from "./commands";
 import { PEOPLE } from "./people";
 import { configOf, GROWTH_HEADINGS, growthCells, TOKEN, watched, type Case, type Work } from "./scene";
+import { SIGN_INS, signInConfig } from "./sign-ins";
 import { REFUSALS, UPLOADS } from "./uploads";
 
 const MOST_REFUSAL_MS = 2000;
@@ -33,14 +35,30 @@ async function measure(defer: Defer, { name, root, database, isBaseline }: Setti
   const { url: upstream } = await startUpstream(defer);
   const config = await configOf(defer, [
     { slug: "writing", url: `${upstream}/writing/1` },
-    ...[1, 10].map((scale) => ({ slug: `many${scale}`, url: `${upstream}/json/${500 * scale}` })),
+    ...[1, 10].map((scale) => ({
+      slug: `many${scale}`,
+      url: `${upstream}/json/${500 * scale}`,
+      trusted: true,
+      maxTools: 5000,
+    })),
   ]);
-  const program = await startToolscope(defer, config, await database(defer), root);
+  const oauth = await startOAuthProvider();
+  defer(() => oauth.close());
+  const signIn = signInConfig(oauth.oidc.issuer);
+  const program = await startToolscope(defer, { ...config, signIn }, await database(defer), root);
   const api = createApiClient({ url: program.url, token: TOKEN });
-  const scene = { api, origin: program.url, upstream, root, folder: await temporaryFolder(defer), scale: 1 };
+  const scene = {
+    api,
+    origin: program.url,
+    upstream,
+    oauth,
+    root,
+    folder: await temporaryFolder(defer),
+    scale: 1,
+  };
   const neighbour = await Neighbour.start(defer, program);
 
-  for (const [what, prepare] of chosen({ ...UPLOADS, ...COMMANDS, ...PEOPLE })) {
+  for (const [what, prepare] of chosen({ ...UPLOADS, ...COMMANDS, ...SIGN_INS, ...PEOPLE })) {
     try {
       const ordinary = await watched(program, neighbour, await prepare(scene));
       const tenfold = await watched(program, neighbour, await prepare({ ...scene, scale: 10 }));

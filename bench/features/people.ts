@@ -1,7 +1,7 @@
-// What members and their directory do: signing in, searching, approving and provisioning.
+// What members and their directory do: searching, approving and provisioning.
 import { expectIn, initialize, nextId, post } from "../support/mcp";
 import { listOf } from "./inputs";
-import { ADMIN, TENANT as tenant, USE_TOKEN, type Case, type Scene } from "./scene";
+import { TENANT as tenant, USE_TOKEN, type Case, type Scene } from "./scene";
 
 const me = { tenant, member: "me" };
 const SCIM = "urn:ietf:params:scim";
@@ -11,18 +11,6 @@ type Directory = (
   path: string,
   body?: object,
 ) => Promise<{ id: string; Resources: { id: string }[] }>;
-
-async function signIn(origin: string): Promise<void> {
-  const answer = await fetch(`${origin}/api/auth/csrf`);
-  const { csrfToken } = (await answer.json()) as { csrfToken: string };
-  const cookies = answer.headers.getSetCookie().map((cookie) => cookie.split(";")[0]);
-  const response = await fetch(`${origin}/api/auth/callback/credentials`, {
-    method: "POST",
-    headers: { cookie: cookies.join("; ") },
-    body: new URLSearchParams({ ...ADMIN, csrfToken, json: "true" }),
-  });
-  if (!response.headers.get("set-cookie")?.includes("session")) throw new Error(await response.text());
-}
 
 async function directoryOf({ api, origin }: Scene): Promise<Directory> {
   const { secret } = await api("mintToken", { ...me, body: { name: "Directory", access: "scim" } });
@@ -39,11 +27,6 @@ async function directoryOf({ api, origin }: Scene): Promise<Directory> {
 }
 
 export const PEOPLE: Record<string, Case> = {
-  "Sign in with a password, once": ({ origin, scale }) => {
-    return async () => {
-      for (let turn = 0; turn < scale; turn += 1) await signIn(origin);
-    };
-  },
   "The first tool search among 500": async ({ api, origin, scale }) => {
     const provider = `many${scale}`;
     await api("runTurn", { ...me, body: { provider } });

@@ -1,4 +1,5 @@
 import type { ApiClient } from "../../lib/entry/api/client";
+import type { OAuthProvider } from "../../tests/fixtures/oauth-provider";
 import type { Defer } from "../support/cleanup";
 import { neighbourConfig, type Neighbour } from "../support/neighbour";
 import type { Program } from "../support/program";
@@ -17,6 +18,8 @@ export interface Scene {
   readonly api: ApiClient;
   readonly origin: string;
   readonly upstream: string;
+  /** Its authorization server is also the identity provider. */
+  readonly oauth: OAuthProvider;
   /** The build's folder. */
   readonly root: string;
   /** For files, and where commands run. */
