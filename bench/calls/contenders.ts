@@ -4,14 +4,14 @@ import { DatabaseCpu } from "../support/database-cpu";
 import { inRotation } from "../support/load";
 import { ARGUMENTS, callTool, expectIn, listTools } from "../support/mcp";
 import { ROOM_FOR_THREADS } from "../support/overlays";
-import { builtProgram, Program } from "../support/program";
+import { builtProgram, Program, type ProgramOptions } from "../support/program";
 import { enrol, tenantConfig, type BenchTenant, type Scope } from "../support/tenant";
 import { startToolscope } from "../support/toolscope";
 import { MCP_HUB, startMcpHub } from "./mcp-hub";
 import { failWhenStuck, type Contender } from "./rounds";
 
-/** The provider as the contenders meet it. */
-export interface Offer {
+/** The provider as the contenders meet it, and what they run under. */
+export interface Offer extends Pick<ProgramOptions, "under"> {
   readonly upstream: Program;
   readonly form: "json" | "sse" | "large";
   readonly toolCount: number;
@@ -33,7 +33,12 @@ function toolAt(turn: number, { toolCount }: Offer): string {
 
 export async function floor(defer: Defer, offer: Offer): Promise<Gateway> {
   const script = builtProgram("floor");
-  const program = await Program.start({ script, args: (port) => [port, offer.upstream.url], readyPath: "/" });
+  const program = await Program.start({
+    script,
+    args: (port) => [port, offer.upstream.url],
+    under: offer.under,
+    readyPath: "/",
+  });
   defer(() => program.stop());
   const name = "floor";
   // It gets as many headers to read as Toolscope does.
@@ -72,13 +77,17 @@ export async function toolscope(
     databaseUrl,
     root,
     extra,
-  }: { name: string; databaseUrl?: string | undefined; root?: string } & Pick<BenchTenant, "extra">,
+    members,
+  }: { name: string; databaseUrl?: string | undefined; root?: string; members?: number } & Pick<
+    BenchTenant,
+    "extra"
+  >,
 ): Promise<Gateway> {
   const tenant = { slug: "bench", providers: { bench: offer.upstream.url + pathOf(offer) }, extra };
   const config = { discovery: ROOM_FOR_THREADS, tenants: [tenantConfig(tenant)] };
-  const program = await startToolscope(defer, config, databaseUrl, root);
+  const program = await startToolscope(defer, config, databaseUrl, root, { under: offer.under });
   const common = { name, program, database: databaseUrl ? new DatabaseCpu(databaseUrl) : undefined };
-  const scopes = await enrol(program, tenant);
+  const scopes = await enrol(program, tenant, members);
   const scopeAt = (turn: number): Scope => inRotation(scopes, turn);
   return {
     calls: (era) => ({

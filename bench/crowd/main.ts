@@ -39,7 +39,8 @@ async function roundOf(program: Program, neighbour: Neighbour, list: () => Promi
 async function measure(defer: Defer, setting: Setting): Promise<Measured> {
   const config = { tenants: [crowdConfig((await startUpstream(defer)).url), await neighbourConfig(defer)] };
   const [databaseUrl, folder] = [await setting.database(defer), await temporaryFolder(defer)];
-  const start = (): Promise<Program> => startToolscope(defer, config, databaseUrl, setting.root, folder);
+  const start = (): Promise<Program> =>
+    startToolscope(defer, config, databaseUrl, setting.root, { keptFolder: folder });
 
   const first = await start();
   const tokens = await enrol(first);

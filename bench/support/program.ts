@@ -14,6 +14,8 @@ export interface ProgramOptions {
   readonly script: string;
   readonly args: (port: string) => string[];
   readonly env?: Record<string, string>;
+  /** A command that runs Node, such as a profiler. */
+  readonly under?: readonly string[] | undefined;
   /** It has started once this path answers 200. */
   readonly readyPath: string;
 }
@@ -44,16 +46,21 @@ export class Program {
   }
 
   /** It inherits no variable, since one could point at a real database. */
-  static async start({ script, args, env = {}, readyPath }: ProgramOptions): Promise<Program> {
+  static async start({ script, args, env = {}, under = [], readyPath }: ProgramOptions): Promise<Program> {
     const port = String(await freePort());
     const flags = ["--expose-gc", "--import", pathToFileURL(builtProgram("probe")).href];
-    const child = spawn(process.execPath, [...flags, script, ...args(port)], {
+    const [command = "", ...rest] = [...under, process.execPath, ...flags, script, ...args(port)];
+    const child = spawn(command, rest, {
       env: env as NodeJS.ProcessEnv,
       stdio: ["ignore", "ignore", "pipe", "ipc"],
     });
     const program = new Program(child, `http://127.0.0.1:${port}`);
     await program.#ready(readyPath);
     return program;
+  }
+
+  get pid(): number | undefined {
+    return this.child.pid;
   }
 
   async usage(command: ProbeCommand = "usage"): Promise<Usage> {

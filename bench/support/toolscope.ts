@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { PACKAGE_ROOT } from "../../lib/core/base/package";
 import { temporaryFolder, type Defer } from "./cleanup";
-import { Program } from "./program";
+import { Program, type ProgramOptions } from "./program";
 
 export const ROOT_KEY = "a root key for throwaway benchmark stores";
 
@@ -12,7 +12,7 @@ export async function startToolscope(
   config: object,
   databaseUrl?: string,
   root = PACKAGE_ROOT,
-  keptFolder?: string,
+  { keptFolder, under }: { keptFolder?: string } & Pick<ProgramOptions, "under"> = {},
 ): Promise<Program> {
   const folder = keptFolder ?? (await temporaryFolder(defer));
   const configFile = path.join(folder, "config.json");
@@ -29,6 +29,7 @@ export async function startToolscope(
       configFile,
     ],
     env: databaseUrl ? { DATABASE_URL: databaseUrl, TOOLSCOPE_SECRET: ROOT_KEY } : {},
+    under,
     readyPath: "/readyz",
   });
   defer(() => program.stop());
