@@ -30,7 +30,7 @@ async function countPerCall(defer: Defer, start: Start): Promise<number> {
   });
   const { program, send } = gateway.calls("legacy");
   const tell = (...command: string[]): Promise<unknown> =>
-    promisify(execFile)("vgdb", [`--pid=${program.pid}`, ...command]);
+    promisify(execFile)("vgdb", [`--pid=${String(program.pid)}`, ...command]);
 
   await runLoad(send, WARM_UP_CALLS);
   await tell("instrumentation", "on");
