@@ -7,6 +7,7 @@ import { Endpoint } from "../connect/endpoint";
 import { complain } from "./output";
 import { stopRequested } from "./signals";
 import { tokenVariable } from "./token";
+import { optimizeOnlyHotWasm } from "./wasm";
 
 const GOODBYE_MS = 3000;
 
@@ -28,6 +29,7 @@ const inputs = z.object({
 
 export async function connect(address: string): Promise<void> {
   const given = parseOrRefuse(inputs, { URL: address, TOOLSCOPE_TOKEN: process.env.TOOLSCOPE_TOKEN });
+  optimizeOnlyHotWasm();
   const { stdin: input, stdout: output } = process;
   output.on("error", () => undefined);
   const stopping = Promise.race([stopRequested(), once(output, "error")]);

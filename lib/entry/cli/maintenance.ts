@@ -10,6 +10,7 @@ import { REVOCATIONS_FILE } from "../../store/maintenance/revocation-file";
 import { rotateKey as rotate } from "../../store/maintenance/rotate-key";
 import type { StoreLocation } from "../../store/open";
 import { readEnvironment } from "../server/environment";
+import { optimizeOnlyHotWasm } from "./wasm";
 
 export interface MaintenanceOptions {
   readonly dataDir: string;
@@ -35,6 +36,7 @@ function existingStore({ dataDir }: MaintenanceOptions): StoreLocation {
 }
 
 export async function backup(file: string, options: MaintenanceOptions): Promise<void> {
+  optimizeOnlyHotWasm();
   const rows = await withExistingStore(existingStore(options), systemClock, log, (store) =>
     writeBackup(store, file, new Date()),
   );
@@ -69,12 +71,14 @@ function describeRevocations({ backedUpAt, revocations }: Restored, isSkipped: b
 }
 
 export async function restore(file: string, { dataDir, revocations }: RestoreOptions): Promise<void> {
+  optimizeOnlyHotWasm();
   const restored = await restoreBackup(readEnvironment(process.env, dataDir).store, file, log, revocations);
   console.log(`Restored ${restored.rows} rows from ${file}, as of ${restored.backedUpAt.toISOString()}.`);
   console.log(describeRevocations(restored, revocations === false).join("\n"));
 }
 
 export async function rotateKey(options: MaintenanceOptions): Promise<void> {
+  optimizeOnlyHotWasm();
   const newKey = process.env.TOOLSCOPE_NEW_SECRET?.trim() || undefined;
   if (newKey !== undefined && newKey.length < MIN_KEY_LENGTH)
     throw invalid("TOOLSCOPE_NEW_SECRET", `must be ${MIN_KEY_LENGTH} characters or more`);

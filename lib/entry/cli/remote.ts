@@ -10,6 +10,7 @@ import { ApiError, createApiClient, type ApiClient, type ApiRequest } from "../a
 import type { ViewDocument } from "../api/contract/views";
 import { table } from "./output";
 import { tokenVariable } from "./token";
+import { optimizeOnlyHotWasm } from "./wasm";
 
 export interface RemoteOptions {
   readonly member?: string;
@@ -69,6 +70,7 @@ export async function withApi<Result>(
 export async function withServer<Result>(work: (api: ApiClient) => Promise<Result>): Promise<Result> {
   const { TOOLSCOPE_URL: address, TOOLSCOPE_TOKEN: token } = parseOrRefuse(server, process.env);
   const url = new URL(address).origin;
+  optimizeOnlyHotWasm();
   const egress = commandEgress(new URL(url));
   const api = createApiClient({ url, token, send: (to, request) => sendThrough(egress, to, request) });
   try {

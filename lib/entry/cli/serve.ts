@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { startServer } from "../server/start";
 import { stopRequested } from "./signals";
+import { optimizeOnlyHotWasm } from "./wasm";
 
 export interface ServeOptions {
   readonly port: number;
@@ -12,6 +13,7 @@ export interface ServeOptions {
 export async function serve({ config, ...options }: ServeOptions): Promise<void> {
   // Optimizing Prisma's WebAssembly, which seldom runs, leaves some 80 MB resident. The embedded store's is worth it.
   if (process.env.DATABASE_URL) setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
+  else optimizeOnlyHotWasm();
   const stopping = stopRequested();
   const server = await startServer({
     ...options,
