@@ -6,6 +6,14 @@ import { ROOT, runOrExit, whenChanged } from "./stamps.mjs";
 
 // Loading these file by file would add half again to `grants sync`, which a client's start waits for.
 const BUNDLED = ["zod", "jsonc-parser", "smol-toml", "@exodus/bytes"];
+/**
+ * Half of zod is messages in other languages, which every command would parse. It imports English by another path.
+ * @type {import("esbuild").Plugin}
+ */
+const ENGLISH_ONLY = {
+  name: "english-only",
+  setup: (build) => build.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export {};" })),
+};
 /** @type {unknown} */
 const manifest = JSON.parse(readFileSync(path.join(ROOT, "package.json"), "utf8"));
 const { dependencies } = /** @type {{ dependencies: Record<string, string> }} */ (manifest);
@@ -69,6 +77,7 @@ await whenChanged(
       splitting: true,
       chunkNames: "chunks/[name]-[hash]",
       external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+      plugins: [ENGLISH_ONLY],
       mainFields: ["module", "main"],
       platform: "node",
       format: "esm",

@@ -5,7 +5,6 @@ import { digestOfFiles } from "../../../formats/packs/files/tree";
 import { findPersona } from "../../../formats/packs/pack";
 import { usesPackFiles } from "../../../formats/packs/servers";
 import { UNPACKED, type Contents } from "../../../formats/packs/workdir";
-import { withApi } from "../remote";
 import { openLocalPack } from "./local";
 
 export interface ApplyOptions {
@@ -58,6 +57,7 @@ async function fromServer(
   { persona, member = "me" }: ApplyOptions,
   workdir: string,
 ): Promise<Assignment> {
+  const { withApi } = await import("../remote");
   const taken = await withApi((api, tenant) =>
     api("getPersona", { tenant, member, pack, query: { persona } }),
   );

@@ -4,7 +4,6 @@ import { Problem } from "../../../core/base/problem";
 import type { AcpServer } from "../../../formats/packs/acp-servers";
 import { MANAGED_SERVER } from "../../../formats/packs/pack";
 import { warn } from "../output";
-import { remoteSettings, withApi } from "../remote";
 
 const SETTINGS = ["TOOLSCOPE_URL", "TOOLSCOPE_TENANT", "TOOLSCOPE_TOKEN"];
 /** It bounds a token that a killed command could not revoke. A hosted member's has its own, shorter limit. */
@@ -51,11 +50,13 @@ function serverAt(url: string, token: string, transport: "http" | "stdio"): AcpS
 }
 
 /** An agent only ever gets a `use` token: the given one if the server says that it is one, or else a new one. */
-export function openManagedServer({
+export async function openManagedServer({
   purpose,
   member = "me",
   profile: wanted,
 }: TokenRequest): Promise<ManagedServer> {
+  // A pack that is run without a server is spared the loading of the API's client.
+  const { remoteSettings, withApi } = await import("../remote");
   const { url, token: given } = remoteSettings();
   return withApi(async (api, tenant) => {
     const { token } = await api("getToken", { tenant, member });
