@@ -1,35 +1,48 @@
-import { createReadStream, createWriteStream } from "node:fs";
-import { mkdir, rename, rm } from "node:fs/promises";
+import { closeSync, createReadStream, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { extract } from "tar-stream";
 import { Queues } from "../../core/base/queues";
-import { flushFile, flushFolder } from "./disk";
+import { flushFile, flushFolder, MIB } from "./disk";
 
 const FLUSHES_AT_ONCE = 16;
 
+/** It blocks, as nothing else runs on this thread yet, and so needs no stream for each small file. */
+async function writeEntry(entry: AsyncIterable<unknown>, file: string): Promise<void> {
+  const descriptor = openSync(file, "w", 0o600);
+  try {
+    for await (const chunk of entry) writeFileSync(descriptor, chunk as Buffer);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 async function unpack(template: string, draft: string, onProgress: () => void): Promise<void> {
   const files: string[] = [];
-  const folders = new Set([draft]);
+  const folders = new Set<string>();
   const entries = extract();
   const write = async (): Promise<void> => {
     for await (const entry of entries) {
       const place = path.join(draft, entry.header.name);
       const isFolder = entry.header.type === "directory";
       const folder = isFolder ? place : path.dirname(place);
-      await mkdir(folder, { recursive: true, mode: 0o700 });
+      if (!folders.has(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
       folders.add(folder);
       if (isFolder) {
         entry.resume();
       } else {
-        await pipeline(entry, createWriteStream(place, { mode: 0o600 }));
+        await writeEntry(entry, place);
         files.push(place);
       }
       onProgress();
     }
   };
-  await Promise.all([write(), pipeline(createReadStream(template), createGunzip(), entries)]);
+  await Promise.all([
+    write(),
+    pipeline(createReadStream(template), createGunzip({ chunkSize: MIB }), entries),
+  ]);
 
   // Flushes that wait together share their trips to the disk.
   const queues = new Queues(FLUSHES_AT_ONCE);
