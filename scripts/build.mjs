@@ -43,17 +43,15 @@ await whenChanged(
 await whenChanged(
   {
     stamp: "dist/.template-stamp",
-    inputs: ["node_modules/@electric-sql/pglite/package.json"],
+    inputs: [
+      "node_modules/@electric-sql/pglite/package.json",
+      "prisma/migrations",
+      "lib/store/migrations.ts",
+      "scripts/store-templates.mjs",
+    ],
     announce: "Preparing the embedded store…",
   },
-  async () => {
-    // Loading an empty database is several times quicker than making one at the first start.
-    const { PGlite } = await import("@electric-sql/pglite");
-    const database = await PGlite.create();
-    const dump = await database.dumpDataDir("gzip");
-    await database.close();
-    writeFileSync(path.join(ROOT, "dist/store-template.tar.gz"), Buffer.from(await dump.arrayBuffer()));
-  },
+  async () => (await import("./store-templates.mjs")).makeTemplates(),
 );
 
 await whenChanged(

@@ -30,7 +30,7 @@ async function loadSchemaEngine() {
  */
 export async function schemaDiff() {
   const database = await PGlite.create({
-    loadDataDir: new Blob([readFileSync(path.join(ROOT, "dist/store-template.tar.gz"))]),
+    loadDataDir: new Blob([readFileSync(path.join(ROOT, "dist/store-blank.tar.gz"))]),
   });
   const names = readdirSync(MIGRATIONS).sort();
   for (const name of names)

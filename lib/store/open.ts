@@ -4,6 +4,7 @@ import { Problem } from "../core/base/problem";
 import { Changes } from "./changes";
 import { readOrMakeRootKey, takeDataFolder } from "./embedded/data-folder";
 import { openEmbedded } from "./embedded/engine";
+import type { Template } from "./embedded/messages";
 import type { Engine } from "./engine";
 import { Keys } from "./keys";
 import { BackupFolder } from "./maintenance/backup-folder";
@@ -21,6 +22,7 @@ export async function openEngine(
   location: StoreLocation,
   changes: Changes,
   log: Logger,
+  template?: Template,
 ): Promise<{ engine: Engine; rootKey: string }> {
   if ("databaseUrl" in location) {
     const engine = await openPostgres(location.databaseUrl, changes, log, location.trusted);
@@ -29,7 +31,7 @@ export async function openEngine(
   const release = await takeDataFolder(location.dataDir);
   try {
     const rootKey = location.rootKey ?? (await readOrMakeRootKey(location.dataDir));
-    const engine = await openEmbedded(location.dataDir, changes, log);
+    const engine = await openEmbedded(location.dataDir, changes, log, template);
     return { engine: { ...engine, close: () => engine.close().finally(release) }, rootKey };
   } catch (error) {
     release();
@@ -50,7 +52,7 @@ async function checkRootKey({ db, keys }: Store): Promise<void> {
 
 export async function openStore(location: StoreLocation, clock: Clock, log: Logger): Promise<Store> {
   const changes = new Changes();
-  const { engine, rootKey } = await openEngine(location, changes, log);
+  const { engine, rootKey } = await openEngine(location, changes, log, "migrated");
   const backups = "dataDir" in location ? new BackupFolder(location.dataDir, engine, clock, log) : undefined;
   const store = new Store(engine, new Keys(rootKey), changes, clock, backups);
   try {

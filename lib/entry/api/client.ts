@@ -34,12 +34,14 @@ export interface ApiRequest {
   readonly body: string | undefined;
 }
 
+export type ApiResponse = Pick<Response, "status" | "statusText" | "json"> & { readonly headers?: Headers };
+
 interface ClientOptions {
   /** Absent in a browser, which calls its own origin with its cookie. */
   readonly url?: string;
   readonly token?: string;
   /** In place of `fetch`. */
-  readonly send?: (url: string, request: ApiRequest) => Promise<Response>;
+  readonly send?: (url: string, request: ApiRequest) => Promise<ApiResponse>;
 }
 
 interface TaggedAnswer {
@@ -74,7 +76,7 @@ export function linkTo<Id extends OperationId>(id: Id, input: ApiInput<Id>): str
   return addressOf(operations[id], input);
 }
 
-async function problemOf(response: Response): Promise<ProblemDocument> {
+async function problemOf(response: ApiResponse): Promise<ProblemDocument> {
   const parsed = problemDocument.safeParse(await response.json().catch(() => undefined));
   if (parsed.success) return parsed.data;
   const detail = `The server answered HTTP ${response.status}.`;
@@ -107,9 +109,9 @@ export function createApiClient({ url = "", token, send }: ClientOptions = {}): 
       body: input.body === undefined ? undefined : JSON.stringify(input.body),
     });
     if (held && response.status === 304) return held.output as ApiOutput<Id>;
-    if (!response.ok) throw new ApiError(await problemOf(response));
+    if (response.status < 200 || response.status >= 300) throw new ApiError(await problemOf(response));
     const output: unknown = response.status === 204 ? undefined : await response.json();
-    const tag = operation.tagged && response.headers.get("etag");
+    const tag = operation.tagged && response.headers?.get("etag");
     if (tag) keep(answers, address, { tag, output });
     return output as ApiOutput<Id>;
   };

@@ -1,4 +1,5 @@
-import { buffer } from "node:stream/consumers";
+import { Readable } from "node:stream";
+import { buffer, json as readJson } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import { slug } from "../../core/base/fields";
@@ -6,7 +7,7 @@ import { parseOrRefuse, Problem } from "../../core/base/problem";
 import { commandEgress } from "../../upstream/egress/command-egress";
 import type { Egress } from "../../upstream/egress/egress";
 import { Fault, faultOf, withTimeLimit } from "../../upstream/fault";
-import { ApiError, createApiClient, type ApiClient, type ApiRequest } from "../api/client";
+import { ApiError, createApiClient, type ApiClient, type ApiRequest, type ApiResponse } from "../api/client";
 import type { ViewDocument } from "../api/contract/views";
 import { table } from "./output";
 import { tokenVariable } from "./token";
@@ -46,13 +47,14 @@ function sendThrough(
   egress: Egress,
   url: string,
   { method, headers: all, body }: ApiRequest,
-): Promise<Response> {
+): Promise<ApiResponse> {
   const { authorization = "", ...headers } = all;
   const request = { tenant: "", url: new URL(url), method, headers, privateHeaders: { authorization }, body };
   return withTimeLimit(REQUEST_SECONDS, undefined, async (signal) => {
     const response = await egress.request({ ...request, signal, atMostOnce: true });
     const bytes = await buffer(response.body);
-    return new Response(bytes.length > 0 ? bytes : null, { status: response.statusCode });
+    // Not a `Response`, for which Node would load a second HTTP client.
+    return { status: response.statusCode, statusText: "", json: () => readJson(Readable.from(bytes)) };
   }).catch((error: unknown) => {
     throw faultOf(error);
   });

@@ -6,7 +6,7 @@ import { Problem, StoreAway, type Trouble } from "../../core/base/problem";
 import type { Changes } from "../changes";
 import type { Condition, Engine } from "../engine";
 import { withOwnBytes } from "./large-values";
-import type { WorkerCommand } from "./messages";
+import type { Template, WorkerCommand } from "./messages";
 import { StoreThread } from "./thread";
 
 const ADAPTER_INFO = { provider: "postgres", adapterName: "toolscope-embedded" } as const;
@@ -27,8 +27,9 @@ class Supervisor implements Condition {
     private readonly dataDir: string,
     private readonly changes: Changes,
     private readonly log: Logger,
+    template?: Template,
   ) {
-    this.#thread = this.#spawn();
+    this.#thread = this.#spawn(template);
   }
 
   get trouble(): Trouble | undefined {
@@ -60,8 +61,8 @@ class Supervisor implements Condition {
     return this.#thread.close();
   }
 
-  #spawn(): StoreThread {
-    return new StoreThread(this.dataDir, {
+  #spawn(template: Template = "blank"): StoreThread {
+    return new StoreThread(this.dataDir, template, {
       onReserve: (isHeld) => this.#noteReserve(isHeld),
       onFailure: (failure) => this.#noteFailure(failure),
     });
@@ -137,8 +138,13 @@ function forwardingAdapter(supervisor: Supervisor): SqlDriverAdapter {
 }
 
 /** The caller holds the data folder's lock. */
-export async function openEmbedded(dataDir: string, changes: Changes, log: Logger): Promise<Engine> {
-  const supervisor = new Supervisor(path.resolve(dataDir), changes, log);
+export async function openEmbedded(
+  dataDir: string,
+  changes: Changes,
+  log: Logger,
+  template?: Template,
+): Promise<Engine> {
+  const supervisor = new Supervisor(path.resolve(dataDir), changes, log, template);
   await supervisor.open().catch(async (error: unknown) => {
     await supervisor.close();
     if (!(error instanceof StoreAway)) throw error;

@@ -1,6 +1,9 @@
 import type { Error as DriverFault, SqlQuery } from "@prisma/driver-adapter-utils";
 import type { Trouble } from "../../core/base/problem";
 
+/** What a store is made from if there is none yet. A restore needs one with no tables. */
+export type Template = "blank" | "migrated";
+
 export interface WorkerData {
   readonly dataDir: string;
   readonly template: string;

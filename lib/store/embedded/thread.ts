@@ -4,7 +4,14 @@ import { DriverAdapterError } from "@prisma/driver-adapter-utils";
 import { PACKAGE_ROOT } from "../../core/base/package";
 import { StoreAway, type Trouble } from "../../core/base/problem";
 import { largeBuffersIn } from "./large-values";
-import type { WorkerCommand, WorkerData, WorkerError, WorkerMessage, WorkerRequest } from "./messages";
+import type {
+  Template,
+  WorkerCommand,
+  WorkerData,
+  WorkerError,
+  WorkerMessage,
+  WorkerRequest,
+} from "./messages";
 
 const WATCH_EVERY_MS = 1000;
 /** Counted in looks and not by the clock, since the whole process may have stood still. */
@@ -44,11 +51,16 @@ export class StoreThread {
 
   constructor(
     dataDir: string,
+    template: Template,
     private readonly events: ThreadEvents,
   ) {
     const dist = path.join(PACKAGE_ROOT, "dist");
     const progress = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
-    const workerData: WorkerData = { dataDir, template: path.join(dist, "store-template.tar.gz"), progress };
+    const workerData: WorkerData = {
+      dataDir,
+      template: path.join(dist, `store-${template}.tar.gz`),
+      progress,
+    };
     this.#worker = new Worker(path.join(dist, "store-worker.js"), {
       workerData,
       execArgv: [],

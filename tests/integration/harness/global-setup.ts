@@ -1,6 +1,6 @@
 // Migrates one store, so that each test's server can start on a copy.
 import { execFileSync } from "node:child_process";
-import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
@@ -28,15 +28,7 @@ async function prepareDataFolder(project: TestProject): Promise<TearDown> {
   const { openStore } = await import("../../../lib/store/open");
   const dataDir = await mkdtemp(join(tmpdir(), "toolscope-test-"));
   const store = await openStore({ dataDir, rootKey: undefined }, systemClock, pino({ enabled: false }));
-  const [own] = await store.db.$queryRaw<{ oid: string }[]>`
-    SELECT oid::text FROM pg_database WHERE datname = current_database()`;
   await store.close();
-
-  // PostgreSQL's template databases are never opened, and would be half of the files to copy.
-  const databases = join(dataDir, "store/base");
-  for (const oid of await readdir(databases)) {
-    if (oid !== own!.oid) await rm(join(databases, oid), { recursive: true });
-  }
   project.provide("template", dataDir);
   return () => rm(dataDir, { recursive: true, force: true });
 }
