@@ -104,7 +104,7 @@ function playwright(env) {
   // They are the shorter part. Held back a little, they fill the other tests' waits to the end.
   return succeedsBeside(command, {
     env: { ...env, PLAYWRIGHT_JSON_OUTPUT_FILE: PLAYWRIGHT_REPORT },
-    niceness: 2,
+    niceness: 4,
   });
 }
 

@@ -35,7 +35,7 @@ async function killWhileMakingTheStore(args: string[], { dataDir, env }: Storage
     await release();
     return;
   }
-  // While its files are being written, and then while it is opened and migrated.
+  // While its files are being written, and then while it is first opened.
   for (const folders of [["store.new", "store"], ["store"]]) {
     const server = new Command(args, env);
     await expect.poll(() => folders.some((name) => existsSync(join(dataDir, name))), STARTING).toBe(true);
