@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
+import type { Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
 import { request } from "undici";
@@ -38,9 +39,20 @@ function idIn(message: string): number {
   return Number(found?.[1]);
 }
 
+/** It reports its health before its endpoint is there. */
+async function openStream(origin: string): Promise<Readable> {
+  for (let tries = 0; tries < 100; tries += 1) {
+    const { statusCode, body } = await request(`${origin}/mcp`, { bodyTimeout: 0 });
+    if (statusCode === 200) return body;
+    await body.dump();
+    await delay(200);
+  }
+  throw new Error("mcp-hub opens no stream.");
+}
+
 /** HTTP+SSE: requests are posted to an address that the stream names, and answered on the stream. */
 async function connect(defer: Defer, origin: string): Promise<Ask> {
-  const { body } = await request(`${origin}/mcp`, { bodyTimeout: 0 });
+  const body = await openStream(origin);
   defer(() => Promise.resolve(body.on("error", () => undefined).destroy()));
   const waiting = new Map<number, (answer: string) => void>();
   const endpoint = await new Promise<string>((resolve) => {
