@@ -3,14 +3,28 @@ import type { Relayable } from "../core/schemas/provider";
 import type { ProviderAccess } from "./egress/access";
 import type { MemberPath } from "./stdio/member-paths";
 
+/** Whose cache a program uses. A shared program has no member. */
+export interface CacheOwner {
+  readonly providerId: string;
+  readonly memberId: string | null;
+}
+
+export interface SandboxNeeds {
+  /** The values that an operator set, which may name folders. */
+  readonly variables: readonly string[];
+  /** Files that Toolscope has written for the program. */
+  readonly readable: readonly string[];
+  readonly owner: CacheOwner;
+}
+
 /** What a stdio provider runs. `env` holds the credential too. */
 export interface Program {
   readonly command: string;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
   readonly cwd: string | null;
-  /** Null runs it unconfined. `variables` are the values that an operator set, which may name folders. */
-  readonly sandbox: { readonly variables: readonly string[] } | null;
+  /** Null runs it unconfined. */
+  readonly sandbox: SandboxNeeds | null;
   readonly memberPaths: readonly MemberPath[];
   /** One process serves the whole tenant. */
   readonly isShared: boolean;

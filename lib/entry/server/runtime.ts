@@ -109,6 +109,7 @@ export function createRuntime(inputs: RuntimeInputs): Runtime {
     discovery,
     tokenUsage,
     upstream,
+    sandbox: inputs.sandbox,
     webhooks,
     revoker,
     tokenKeeper,

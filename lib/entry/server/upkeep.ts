@@ -1,6 +1,7 @@
 import type { DailyCheck } from "../../identity/sso/daily-check";
 import { sweepTenancy } from "../../identity/tenancy/sweep";
 import type { TokenUsage } from "../../identity/tenancy/token-usage";
+import { existingCacheOwners } from "../../providers/member-folders";
 import { sweepFlows } from "../../providers/oauth/flows";
 import { IdleRenewer } from "../../providers/oauth/idle-renewal";
 import type { Revoker } from "../../providers/oauth/revocation";
@@ -16,6 +17,7 @@ import type { WebhookSender } from "../../tools/approvals/webhook-sender";
 import type { Discovery } from "../../tools/discovery/discovery";
 import { sweepDiscovery } from "../../tools/discovery/sweep";
 import type { Upstream } from "../../upstream/mcp/client";
+import type { Sandbox } from "../../upstream/stdio/sandbox/sandbox";
 import { sweepHandoffs } from "../gateway/handoffs";
 import { sweepNotes } from "../gateway/session-notes";
 import { sweepTasks } from "../gateway/tasks/rows";
@@ -25,6 +27,7 @@ interface Parts {
   readonly discovery: Discovery;
   readonly tokenUsage: TokenUsage;
   readonly upstream: Upstream;
+  readonly sandbox: Sandbox;
   readonly webhooks: WebhookSender;
   readonly revoker: Revoker;
   readonly tokenKeeper: TokenKeeper;
@@ -72,7 +75,7 @@ export class Upkeep {
 
   runIfDue(): Promise<void> {
     return this.#queue(async () => {
-      if (await this.#takeTurn()) await this.#sweep();
+      await ((await this.#takeTurn()) ? this.#sweep() : this.#sweepOwnDisk());
     });
   }
 
@@ -118,11 +121,18 @@ export class Upkeep {
     for (const { id } of await services.store.db.tenant.findMany({ select: { id: true } })) {
       await sweepDiscovery(services, id).catch(this.#logFailure);
     }
+    await this.#sweepOwnDisk().catch(this.#logFailure);
     await sweepDelivery(services).catch(this.#logFailure);
     await webhooks.wake();
     await revoker.run();
     await services.store.vacuum().catch(this.#logFailure);
     await backUpIfDue(services);
+  }
+
+  /** No other replica can do this. */
+  #sweepOwnDisk(): Promise<void> {
+    const { services, sandbox } = this.parts;
+    return sandbox.sweepCaches((names) => existingCacheOwners(services.store.db, names));
   }
 
   async #flush(): Promise<void> {

@@ -1,7 +1,7 @@
 import { describeLoop, markOf, SOURCES, VIA } from "../../core/mcp/loops";
 import { encodeHeaderValue } from "../../core/mcp/mirrored-headers";
 import { isAbsolutePath, likelySecrets, likelySecretsInAddress } from "../../core/schemas/program";
-import { relayedBy, type ProviderDefinition } from "../../core/schemas/provider";
+import { relayedBy } from "../../core/schemas/provider";
 import { mayHoldKey, mayNameKey } from "../../formats/client-config/secrets";
 import type { Credential } from "../../providers/credentials";
 import type { Provider } from "../../providers/tenant-setup";
@@ -16,14 +16,15 @@ function scopeHeaders(scope: Scope): Record<string, string> {
 }
 
 function programOf(
-  definition: ProviderDefinition,
+  { id: providerId, definition }: Provider,
   credential: Credential,
   { member }: Scope,
 ): Program | null {
   const { command, shared: isShared } = definition;
   if (command === null) return null;
   const { args, env, cwd, memberPaths } = forMember(definition, member);
-  const sandbox = definition.sandbox ? { variables: Object.values(env) } : null;
+  const owner = { providerId, memberId: isShared ? null : member.id };
+  const sandbox = definition.sandbox ? { variables: Object.values(env), readable: [], owner } : null;
   return { command, args, cwd, env: { ...env, ...credential.env }, sandbox, memberPaths, isShared };
 }
 
@@ -118,7 +119,7 @@ export function targetOf(
     epoch: provider.epoch,
     member: scoped.scope.member.handle,
     url: provider.definition.url,
-    program: programOf(provider.definition, credential, scoped.scope),
+    program: programOf(provider, credential, scoped.scope),
     headers: provider.definition.headers,
     privateHeaders: provider.definition.forwardScope
       ? { ...credential.headers, ...scopeHeaders(scoped.scope) }

@@ -55,9 +55,10 @@ export class ProgramNetwork {
     const { https, http } = this.network.proxies;
     const logins = [...new Set([https, http].flatMap((proxy) => (proxy ? secretsOf(proxy) : [])))];
     const distinctive = logins.filter((text) => text.length >= DISTINCTIVE_LENGTH || text.includes(":"));
+    const sandbox = program.sandbox && { ...program.sandbox, readable: this.#bundle ? [this.#bundle] : [] };
     return {
       ...target,
-      program: { ...program, env: { ...Object.fromEntries(added), ...program.env } },
+      program: { ...program, sandbox, env: { ...Object.fromEntries(added), ...program.env } },
       secrets: [...secrets, ...logins],
       withheld: [...withheld, ...distinctive],
     };

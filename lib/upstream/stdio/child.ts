@@ -19,9 +19,14 @@ const AFTER_END_OF_INPUT_MS = 500;
 const AFTER_SIGTERM_MS = 1500;
 const POLL_MS = 100;
 
-function environmentOf({ env }: Program): NodeJS.ProcessEnv {
+/** npm reads its variables in either case, so the provider's own replaces both. */
+function environmentOf({ env }: Program, confinement?: Confinement): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.includes(name));
-  return { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv;
+  const own = Object.keys(env).map((name) => name.toUpperCase());
+  const added = Object.entries(confinement?.variables ?? {}).filter(
+    ([name]) => !own.includes(name.toUpperCase()),
+  );
+  return { ...Object.fromEntries([...inherited, ...added]), ...env } as NodeJS.ProcessEnv;
 }
 
 /** Members read this, so it names no path and no argument. */
@@ -113,13 +118,13 @@ export class Child {
     if (program.sandbox && !sandbox) throw new Error("A program cannot be confined without a sandbox.");
     await sandbox?.noteMemberFolders(program);
     for (const memberPath of program.memberPaths) await makeFolder(memberPath);
-    const confinement = program.sandbox ? await sandbox?.confine(program) : undefined;
+    const confinement = program.sandbox ? await sandbox?.confine(program, program.sandbox) : undefined;
     checkStartable(program, confinement);
     const [command, ...args] = [...(confinement?.wrapper ?? []), program.command, ...program.args];
     try {
       const started = spawn(command, args, {
         cwd: program.cwd ?? undefined,
-        env: environmentOf(program),
+        env: environmentOf(program, confinement),
         detached: true,
       });
       if (started.pid !== undefined) return new Child(started, started.pid, confinement);

@@ -1,4 +1,5 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { RELATED_TASK } from "../../../lib/core/mcp/tasks";
@@ -157,7 +158,7 @@ describe("{member}", () => {
   it.skipIf(!HAS_SANDBOX)(
     "hides it from other members' programs, also from those that ran before",
     async () => {
-      const earlier = await withProgram(gateway.tenant(), { fileTools: true });
+      const earlier = await withProgram(gateway.tenant(), { fileTools: true }, { cwd: tmpdir() });
       await said(earlier.bob.mcp(), "whoami");
       const { ada, bob, parent } = await fileServer();
       mkdirSync(parent);

@@ -1,4 +1,5 @@
 import {
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readFileSync,
@@ -125,14 +126,14 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
     const [inArgs, inOption, inEnv, cwd] = [scratch(), scratch(), scratch(), scratch()];
     const { folder } = privateFiles();
     const more = { cwd, env: { STATE_FILE: path.join(inEnv, "state.json") } };
-    const { bob, fs } = await fileServer(gateway.tenant(), [inArgs, `--root=${inOption}`], more);
+    const { bob, fs } = await fileServer(gateway.tenant(), [inArgs, `--root=${inOption}`, folder], more);
 
     for (const named of [inArgs, inOption, inEnv, cwd, folder]) {
       expect(await fs("writeFileSync", path.join(named, "note"), "text"), named).toEqual(DONE);
       expect(readFileSync(path.join(named, "note"), "utf8")).toBe("text");
     }
-    const moved = path.join(scratch(tmpdir()), "note");
-    expect(await fs("renameSync", path.join(folder, "note"), moved)).toEqual(DONE);
+    mkdirSync(path.join(folder, "moved"));
+    expect(await fs("renameSync", path.join(folder, "note"), path.join(folder, "moved/note"))).toEqual(DONE);
     expect(await said(bob.mcp(), "fetch", { url: `${gateway.url}/readyz` })).toBe(200);
   });
 
@@ -146,7 +147,6 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
     const mayWrite = (file: string) => fs("accessSync", file, 2);
 
     expect(await mayWrite(home)).toEqual(REFUSED);
-    expect(await fs("writeFileSync", path.join(home, ".npm/entry"), "")).toEqual(DONE);
 
     const { args } = await ada.get("providers/local");
     await ada.patch("providers/local", { args: [...args, "/", home, bin, ...code] });
@@ -166,6 +166,8 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
       ".cargo/credentials",
       ".gem/credentials",
       ".fly/config.yml",
+      ".npm/_logs/debug.log",
+      ".cache/huggingface/token",
       "papers/tax",
     ];
     const shown = [
@@ -187,7 +189,7 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
     symlinkSync(at(".ssh/id_ed25519"), planted);
     vi.stubEnv("HOME", home);
     vi.stubEnv("PATH", `${process.env.PATH}:${at(".cargo/bin")}:${at(".fly/bin")}`);
-    const named = [at("src/server/main.js"), at("papers/notes"), planted];
+    const named = [at("src/server/main.js"), at("papers/notes"), planted, "--endpoint=/mcp"];
     const { fs } = await fileServer(gateway.tenant(), named, { env: { KUBECONFIG: at(".kube/config") } });
     const read = (name: string) => fs("readFileSync", at(name), "utf8");
 
@@ -196,6 +198,92 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
     writeFileSync(at(".made-later"), "");
     for (const name of [...hidden, ".made-later"]) expect(await read(name), name).toEqual(REFUSED);
   });
+
+  it("keeps its temp files and its cache from other members and other providers", async () => {
+    vi.stubEnv("HOME", scratch());
+    const tenant = gateway.tenant();
+    const { ada, bob, fs } = await fileServer(tenant);
+    await ada.post("providers", { slug: "other", ...program({ fileTools: true }).definition });
+    const { env } = await said(bob.mcp(), "whoami");
+    const temp = env.TMPDIR ?? "/tmp";
+    const usual = IS_LINUX ? ["/tmp", "/var/tmp", path.join(env.HOME, ".cache")] : [];
+    const notes = [temp, env.XDG_CACHE_HOME, ...usual].map((folder) =>
+      path.join(folder, `${tenant.slug}-note`),
+    );
+    const ofOperator = path.join(scratch(tmpdir()), "note");
+    writeFileSync(ofOperator, "text");
+
+    for (const note of notes) {
+      const read = { call: "readFileSync", args: [note, "utf8"] };
+      expect(await fs("writeFileSync", note, "Bob's"), note).toEqual(DONE);
+      expect(await said(bob.mcp(), "fs", read)).toEqual({ value: "Bob's" });
+      expect(await said(ada.mcp(), "fs", read), note).toEqual(REFUSED);
+      expect(await said(bob.mcp(), "fs", read, "other"), note).toEqual(REFUSED);
+    }
+    expect(await fs("readFileSync", ofOperator, "utf8")).toEqual(REFUSED);
+    await ada.send("DELETE", "providers/other");
+  });
+
+  it("finds its cache again after a restart, until its member or provider is gone", async () => {
+    const { ada, bob, cy, fs } = await fileServer(gateway.tenant());
+    const cacheOf = async (member: typeof bob) => (await said(member.mcp(), "whoami")).env.XDG_CACHE_HOME;
+    const caches = [await cacheOf(bob), await cacheOf(cy)];
+    const note = path.join(caches[0], "note");
+    await fs("writeFileSync", note, "kept");
+    const afterUpkeep = async () => {
+      await gateway.runtime.upkeep.run();
+      return caches.map((cache) => existsSync(cache));
+    };
+
+    await bob.mcp().call("local__crash");
+    expect(await afterUpkeep()).toEqual([true, true]);
+    expect(await fs("readFileSync", note, "utf8")).toEqual({ value: "kept" });
+
+    await gateway.runtime.store.db.member.delete({ where: { id: path.basename(caches[1]) } });
+    expect(await afterUpkeep()).toEqual([true, false]);
+
+    await ada.send("DELETE", "providers/local");
+    expect(await afterUpkeep()).toEqual([false, false]);
+  });
+
+  it("keeps what it writes to a named place in the temp folder, also one that is not there yet", async () => {
+    const [inJson, inOption] = [
+      path.join(scratch(tmpdir()), "a/note"),
+      path.join(scratch(tmpdir()), "b/c/note"),
+    ];
+    const { fs } = await fileServer(gateway.tenant(), [
+      JSON.stringify({ file: inJson }),
+      `--file=${inOption}`,
+    ]);
+
+    for (const file of [inJson, inOption]) {
+      await fs("writeFileSync", file, "text");
+      expect(readFileSync(file, "utf8")).toBe("text");
+    }
+  });
+
+  it.skipIf(!IS_LINUX)(
+    "reads npm's settings without the operator's login, unless they are named",
+    async () => {
+      const settings = path.join(scratch(), ".npmrc");
+      const registry = "registry=https://npm.acme.example/\n";
+      const withLogin = `${registry}//npm.acme.example/:_authToken=of-the-operator\n`;
+      writeFileSync(settings, registry);
+      vi.stubEnv("HOME", path.dirname(settings));
+      const { ada, fs } = await fileServer(gateway.tenant());
+      const read = () => fs("readFileSync", settings, "utf8");
+      expect(await read()).toEqual({ value: registry });
+
+      writeFileSync(settings, withLogin);
+      expect(await read()).toEqual({ value: registry });
+      writeFileSync(`${settings}.new`, `${withLogin}fund=false\n`);
+      renameSync(`${settings}.new`, settings);
+      expect(await read()).toEqual({ value: `${registry}fund=false\n` });
+
+      await ada.patch("providers/local", { env: { NPM_CONFIG_USERCONFIG: settings } });
+      expect(await read()).toEqual({ value: `${withLogin}fund=false\n` });
+    },
+  );
 
   it("gains no folder from a member's secret, or from a link that a program could have made", async () => {
     const [other, link] = [scratch(), path.join(scratch(tmpdir()), "link")];

@@ -25,8 +25,13 @@ export async function withProgram(tenant: Tenant, behaviour: Behaviour = {}, def
 }
 
 /** What one of the fixture's tools said. */
-export async function said(client: McpClient, tool: string, args: unknown = {}): Promise<any> {
-  const { result, text } = await client.call(`local__${tool}`, args);
+export async function said(
+  client: McpClient,
+  tool: string,
+  args: unknown = {},
+  provider = "local",
+): Promise<any> {
+  const { result, text } = await client.call(`${provider}__${tool}`, args);
   if (!result || result.isError) throw new Error(text);
   return JSON.parse(result.content[0].text);
 }

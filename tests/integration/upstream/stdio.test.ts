@@ -102,7 +102,8 @@ describe("a process", () => {
     const names = Object.keys(answers[0].env).filter(
       (name) => !/^(PATH|HOME|PWD|TMPDIR|TEMP|TMP|__CF_\w+)$/.test(name),
     );
-    expect(names.sort()).toEqual(["KEY", "MODE"]);
+    const isCache = (name: string) => answers[0].env[name].includes("/caches/");
+    expect(names.filter((name) => !isCache(name)).sort()).toEqual(["KEY", "MODE"]);
   });
 
   it("gives each of two callers their own progress and answer, under the same token", async () => {

@@ -17,6 +17,8 @@ const PROGRAM = {
   isShared: false,
 };
 
+const NEEDS = { variables: [], readable: [], owner: { providerId: "notes", memberId: null } };
+
 it.skipIf(!HAS_SANDBOX)("hides members' folders after their provider is deleted and a restart", async () => {
   const root = realpathSync(mkdtempSync(path.join(tmpdir(), "toolscope-places-")));
   onTestFinished(() => rmSync(root, { recursive: true }));
@@ -28,7 +30,7 @@ it.skipIf(!HAS_SANDBOX)("hides members' folders after their provider is deleted 
   async function passesAfterRestart(...test: string[]) {
     const sandbox = new Sandbox(paths, async () => []);
     await sandbox.noteMemberFolders(PROGRAM);
-    const [command, ...args] = (await sandbox.confine(PROGRAM)).wrapper;
+    const [command, ...args] = (await sandbox.confine({ ...PROGRAM, args: [root] }, NEEDS)).wrapper;
     return spawnSync(command, [...args, "test", ...test]).status === 0;
   }
 

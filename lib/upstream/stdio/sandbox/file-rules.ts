@@ -1,11 +1,12 @@
 // What a confined program may do with each file. It writes only where it has to, because almost any other
 // file of the server's user could be made to run at the next start, outside the sandbox.
-import { readdirSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { homedir } from "node:os";
 import path from "node:path";
 import { PACKAGE_ROOT } from "../../../core/base/package";
 import { holdsMemberName } from "../member-paths";
 import { inHome, installedAt, runtimesInHome, surroundingsOf } from "./home";
+import { namedCode, namedFiles, namedFolders, onPath, tempFolders, type CommandLine } from "./named";
+import { settingsFiles, settingsInHome } from "./package-settings";
 import {
   ancestorsOf,
   entriesIn,
@@ -17,12 +18,14 @@ import {
   type Link,
 } from "./paths";
 
-/** `empty` is a folder that shows only what later rules name. */
-export type Access = "write" | "read" | "empty" | "none";
+/** `empty` is a folder that shows only what later rules name. `temp` is one that the process can also fill, for itself. */
+export type Access = "write" | "read" | "empty" | "temp" | "none";
 
 export interface FileRule {
   readonly path: string;
   readonly access: Access;
+  /** A file that the program reads in its place. */
+  readonly copy?: string;
 }
 
 export interface FileRules {
@@ -30,24 +33,15 @@ export interface FileRules {
   readonly rules: readonly FileRule[];
   /** Writable folders that may not be renamed, since that would move a protected path out from under its rule. */
   readonly fixed: readonly string[];
-  /** Those in the emptied home folder that lead to what it still shows. */
+  /** Those in emptied folders that lead to what is still shown. */
   readonly links?: readonly Link[];
 }
 
-export interface Needs {
+export interface Needs extends CommandLine {
   readonly hidden: readonly string[];
-  readonly command: string;
-  /** The arguments, variables and working folder that an operator wrote, and never what a member gave. */
-  readonly words: readonly string[];
-  readonly cwd: string;
+  readonly readable: readonly string[];
   readonly parentsOfMemberFolders: readonly string[];
 }
-
-/** In the home folder: where npx, uvx, pnpm and bunx keep what they download. */
-export const CACHES = [".npm", ".cache"];
-export const UV_TOOLS = ".local/share/uv";
-const OTHER_CACHES = [UV_TOOLS, ".local/share/pnpm/store", ".bun/install/cache", "Library/Caches"];
-const ALL_CACHES = [...CACHES, ...OTHER_CACHES];
 
 /** In the home folder: what runs when its user signs in or starts Node. */
 const START_UP = [
@@ -69,7 +63,6 @@ const SYSTEM = [
 ];
 /** In Toolscope's folder: what it runs, or in a checkout builds from. */
 const CODE = ["app", "bin", "components", "dist", "lib", "prisma", "public", "scripts", ".git", ".next"];
-const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/i;
 
 function toolscopeCode(): string[] {
   const modules = [PACKAGE_ROOT, ...ancestorsOf(PACKAGE_ROOT)].map((above) =>
@@ -79,81 +72,41 @@ function toolscopeCode(): string[] {
   return realPaths([...own, ...modules, path.dirname(process.execPath)]);
 }
 
-function onPath(): string[] {
-  return (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
-}
-
 /** These stay read-only when a folder above them is named. */
 function startsToolscope(): string[] {
   const npm = path.resolve(process.execPath, "../../lib/node_modules");
   return realPaths([PACKAGE_ROOT, npm, ...onPath(), ...SYSTEM, ...inHome(START_UP)]);
 }
 
-function pathOf(word: string, cwd: string): string {
-  return path.resolve(cwd, word.replace(/^file:\/\//, "").replace(/^~(?=\/|$)/, homedir()));
-}
-
-function isCode(file: string): boolean {
-  const stat = statOf(file);
-  return !stat?.isDirectory() && (SCRIPT.test(file) || ((stat?.mode ?? 0n) & 0o111n) !== 0n);
-}
-
-/**
- * A file stands for its folder, since programs save by renaming and keep journals beside their data.
- * The home folder is too much to give for one file.
- */
-function foldersAt(word: string, cwd: string): string[] {
-  const file = pathOf(word, cwd);
-  if (file === "/") return readdirSync(file).map((name) => path.join(file, name));
-  const stat = statOf(file);
-  if (stat?.isDirectory()) return [file];
-  const isPath = stat !== undefined || /^(\/|~\/|\.\.?\/)/.test(word);
-  if (!isPath || isCode(file)) return [];
-  return stat && path.dirname(file) === homedir() ? [file] : [path.dirname(file)];
-}
-
-/** Such as --root=/srv/a, or /srv/a,/srv/b. What follows the scheme of an address is no path. */
-function partsOf(words: readonly string[]): string[] {
-  const parts = words.flatMap((word) => [word, ...word.split(/[=,]|:(?!\/\/)/)]);
-  return [...new Set(parts)].filter((part) => part !== "");
-}
-
-function namedFolders({ words, cwd }: Needs): string[] {
-  return partsOf(words).flatMap((part) => foldersAt(part, cwd));
-}
-
-/** The program, and the scripts that it is given, also inside a shell's command line. */
-function namedCode({ command, words, cwd }: Needs): string[] {
-  const parts = partsOf([command, ...words, ...words.flatMap((word) => word.split(/[\s"';]+/))]);
-  const files = parts.map((part) => pathOf(part, cwd));
-  return [...files, ...onPath().map((folder) => path.resolve(folder, command))].filter(isCode);
-}
-
-function foldersToWrite(needs: Needs): string[] {
-  return [tmpdir(), "/tmp", "/var/tmp", ...inHome(ALL_CACHES), ...namedFolders(needs)];
-}
-
-/** Undefined for a program that was given all of it, and for a user who has none of their own. */
-function homeToEmpty(needs: Needs): string | undefined {
-  const [home] = realPaths([homedir()]);
-  if (home === undefined || realPaths(["/", tmpdir()]).includes(home)) return undefined;
+/** A program that was given all of one keeps it, and a user may have no home folder of their own. */
+function foldersToEmpty(needs: Needs): Map<string, Access> {
+  const commonFolders = [homedir(), ...tempFolders()];
   // A name that leads through a link could have been made to lead here.
-  const named = namedFolders(needs).filter((folder) => linksTo(folder).length === 0 || folder === homedir());
-  return realPaths(named).some((folder) => isWithin(home, folder)) ? undefined : home;
+  const isTrusted = (folder: string): boolean =>
+    linksTo(folder).length === 0 || commonFolders.includes(folder);
+  const named = realPaths(namedFolders(needs).filter(isTrusted));
+  const isKept = (folder: string): boolean => folder === "/" || named.some((one) => isWithin(folder, one));
+  const temps = realPaths(tempFolders());
+  const emptied = realPaths(commonFolders).filter((folder) => !isKept(folder));
+  return new Map(emptied.map((folder) => [folder, temps.includes(folder) ? "temp" : "empty"]));
 }
 
-/** A program could have put a link in a writable folder, to be given what it points to. */
+/** A program could have put a link in a writable folder, to be given what it points to. Others' may have the temp folders. */
 function withoutPlanted(files: readonly string[], needs: Needs): string[] {
-  const reached = realPaths(foldersToWrite(needs));
-  const home = homeToEmpty(needs);
+  const reached = realPaths([...tempFolders(), ...namedFolders(needs)]);
+  const emptied = foldersToEmpty(needs);
   const mayBePlanted = (holder: string): boolean =>
-    holder !== home && reached.some((folder) => isWithin(holder, folder));
+    emptied.get(holder) !== "empty" && reached.some((folder) => isWithin(holder, folder));
   return files.filter((file) => !linkFoldersOf(file).some(mayBePlanted));
 }
 
 function writableFolders(needs: Needs): string[] {
-  const trusted = withoutPlanted(foldersToWrite(needs), needs);
+  const trusted = withoutPlanted(namedFolders(needs), needs);
   return realPaths(trusted).filter((folder) => !isWithin(folder, "/proc") && !isWithin(folder, "/dev"));
+}
+
+export function isEmptied(access: Access): boolean {
+  return access === "empty" || access === "temp";
 }
 
 export function accessTo(file: string, rules: readonly FileRule[]): Access {
@@ -164,8 +117,9 @@ function rulesFrom(wanted: ReadonlyMap<string, Access>): FileRule[] {
   const rules: FileRule[] = [];
   for (const [file, access] of [...wanted].sort(([one], [other]) => one.length - other.length)) {
     const inherited = accessTo(file, rules);
-    if (inherited !== "none" && (inherited !== access || access === "empty"))
+    if (inherited !== "none" && (inherited !== access || isEmptied(access))) {
       rules.push({ path: file, access });
+    }
   }
   return rules;
 }
@@ -181,30 +135,38 @@ function hideMemberFolders(wanted: Map<string, Access>, parents: readonly string
   for (const parent of shown) wanted.set(parent, "empty");
 }
 
-/** Returns the links in it that have to be kept. */
-function emptyHome(wanted: Map<string, Access>, needs: Needs): Link[] {
-  const home = homeToEmpty(needs);
-  if (home === undefined) return [];
-  const code = withoutPlanted([...namedCode(needs), process.execPath], needs);
-  const installed = [...runtimesInHome(), ...onPath().flatMap(installedAt)];
+/** Leaves in the home and temp folders only what the program needs. Returns the links that lead to that. */
+function emptyCommonFolders(wanted: Map<string, Access>, needs: Needs): Link[] {
+  const emptied = foldersToEmpty(needs);
+  const code = [...namedCode(needs), process.execPath];
+  const trustedCode = withoutPlanted(code, needs);
+  const installed = [...runtimesInHome(), ...settingsInHome(), ...onPath().flatMap(installedAt)];
   const needed = [
     ...[PACKAGE_ROOT, ...toolscopeCode()],
-    ...withoutPlanted([needs.cwd, ...installed, ...foldersToWrite(needs)], needs),
+    ...withoutPlanted([needs.cwd, ...needs.readable, ...installed, ...namedFolders(needs)], needs),
   ];
-  const isInside = (file: string): boolean => file !== home && isWithin(file, home);
-  const shown = [...realPaths(needed), ...surroundingsOf(code, home)].filter(isInside);
-  const isShown = (file: string): boolean => shown.some((place) => isWithin(file, place));
+  // In a temp folder every link may be planted, also the one through which a package's command is run.
+  const aroundCode = [...emptied].flatMap(([folder, access]) =>
+    surroundingsOf(access === "temp" ? code : trustedCode, folder),
+  );
+  const shown = [...realPaths(needed), ...aroundCode].filter((place) => !emptied.has(place));
+  const isInEmptied = (file: string): boolean => ancestorsOf(file).some((above) => emptied.has(above));
+  const isLost = (file: string): boolean => {
+    const nearest = [file, ...ancestorsOf(file)].find((step) => emptied.has(step) || shown.includes(step));
+    return nearest !== undefined && emptied.has(nearest);
+  };
 
   const before = rulesFrom(wanted);
   for (const [file, access] of wanted) {
-    if (isInside(file) && !isShown(file) && access !== "none") wanted.delete(file);
+    if (isLost(file) && access !== "none") wanted.delete(file);
   }
-  for (const place of shown) wanted.set(place, accessTo(place, before));
-  if (accessTo(home, before) !== "none") wanted.set(home, "empty");
+  for (const place of shown.filter(isInEmptied)) wanted.set(place, accessTo(place, before));
+  for (const [folder, access] of emptied) {
+    if (accessTo(folder, before) !== "none") wanted.set(folder, access);
+  }
 
-  const links = [...needed, ...code].flatMap((file) => linksTo(file));
-  const lost = links.filter((link) => isInside(link.path) && !isShown(link.path));
-  return [...new Map(lost.map((link) => [link.path, link])).values()];
+  const links = [...needed, ...trustedCode].flatMap((file) => linksTo(file));
+  return [...new Map(links.map((link) => [link.path, link])).values()];
 }
 
 export function fileRulesFor(needs: Needs): FileRules {
@@ -218,10 +180,18 @@ export function fileRulesFor(needs: Needs): FileRules {
   for (const file of realPaths(needs.hidden)) wanted.set(file, "none");
 
   hideMemberFolders(wanted, realPaths(needs.parentsOfMemberFolders));
-  const links = emptyHome(wanted, needs);
+  const links = emptyCommonFolders(wanted, needs);
 
   const rules = rulesFrom(wanted);
   const above = rules.filter(({ access }) => access !== "write").flatMap((rule) => ancestorsOf(rule.path));
   const fixed = [...new Set(above)].filter((folder) => accessTo(folder, rules) === "write");
-  return { rules, fixed, links: links.filter((link) => accessTo(link.path, rules) === "empty") };
+  return { rules, fixed, links: links.filter((link) => isEmptied(accessTo(link.path, rules))) };
+}
+
+/** The package settings that it could read, though its definition neither names them nor lets it change them. */
+export function settingsToCopy(needs: Needs, { rules }: FileRules): string[] {
+  const named = realPaths(namedFiles(needs));
+  const files = new Set(realPaths(withoutPlanted(settingsFiles(needs.cwd), needs)));
+  const isExposed = (file: string): boolean => accessTo(file, rules) === "read" && !named.includes(file);
+  return [...files].filter((file) => statOf(file)?.isFile() && isExposed(file));
 }

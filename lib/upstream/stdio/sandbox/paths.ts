@@ -1,5 +1,6 @@
 // Paths as the kernel sees them, since a sandbox's rules hold for where a link leads and not for its name.
 import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync, type BigIntStats } from "node:fs";
+import { mkdir } from "node:fs/promises";
 import path from "node:path";
 
 function orNothing<Value>(read: () => Value): Value | undefined {
@@ -57,4 +58,9 @@ export function linksTo(file: string, found = new Set<string>()): Link[] {
 
 export function linkFoldersOf(file: string): string[] {
   return linksTo(file).map((link) => path.dirname(link.path));
+}
+
+/** Only what exists can be mounted. A folder that the server cannot make, a program cannot make either. */
+export async function makeFolders(folders: readonly string[]): Promise<void> {
+  await Promise.allSettled(folders.map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
 }

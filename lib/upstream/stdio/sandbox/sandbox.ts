@@ -1,17 +1,18 @@
 // Confines programs, with bubblewrap on Linux and sandbox-exec on macOS.
 import { execFile } from "node:child_process";
-import { mkdir } from "node:fs/promises";
-import { homedir } from "node:os";
-import path from "node:path";
 import { promisify } from "node:util";
 import { oneLine } from "../../../core/base/text";
 import { findOnPath } from "../../../formats/packs/programs";
 import { Fault } from "../../fault";
-import type { Program } from "../../target";
-import { accessTo, CACHES, fileRulesFor, UV_TOOLS, type FileRules } from "./file-rules";
+import type { Program, SandboxNeeds } from "../../target";
+import { sweepCaches, type FindExisting } from "./caches";
+import { accessTo, fileRulesFor, settingsToCopy, type FileRules, type Needs } from "./file-rules";
+import { inHome } from "./home";
 import { rememberedPlaces, rememberPlaces } from "./member-places";
-import { realPaths, statOf } from "./paths";
-import { bubblewrapArgs, seatbeltArgs } from "./wrappers";
+import { isInTemp, namedFolders } from "./named";
+import { ownFiles } from "./own-files";
+import { makeFolders, realPaths, statOf } from "./paths";
+import { bubblewrapArgs, IS_MAC, seatbeltArgs } from "./wrappers";
 
 /** What no program may read or write. */
 export interface PrivatePaths {
@@ -22,13 +23,16 @@ export interface PrivatePaths {
 export interface Confinement {
   /** The command line that the program's own follows. */
   readonly wrapper: readonly [string, ...string[]];
+  /** They lead the program to the files that are its own. */
+  readonly variables: Readonly<Record<string, string>>;
   hides(file: string): boolean;
   /** A mount covers one file and not its name, so a private file that was replaced since is uncovered. So is a new place for members' folders. */
   isOutdated(): boolean;
 }
 
-const IS_MAC = process.platform === "darwin";
 const TRIAL_MS = 20_000;
+/** They lie beside the tools that uv has installed. */
+const UV_LOGINS = [".local/share/uv/credentials"];
 const CONTAINER_RUNNER = /(^|[\s/])(docker|podman)(\s|$)/;
 
 /** Whoever reaches one of these can have a command run outside the sandbox. */
@@ -80,11 +84,6 @@ function identitiesOf(files: readonly string[]): string {
     .join();
 }
 
-/** Only what exists can be mounted. A folder that the server cannot make, a program cannot make either. */
-async function makeFolders(folders: readonly string[]): Promise<void> {
-  await Promise.allSettled(folders.map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
-}
-
 export class Sandbox {
   /** Kept from before any program has run that could put another on PATH. */
   #command: string | undefined;
@@ -112,27 +111,41 @@ export class Sandbox {
     }
   }
 
-  /** Throws a fault that gives the remedies where there is no sandbox. */
-  async confine({ command, args, cwd, sandbox, memberPaths }: Program): Promise<Confinement> {
-    const { dataDir, files } = this.paths;
-    const caches = path.basename(command).startsWith("uv") ? [...CACHES, UV_TOOLS] : CACHES;
-    await makeFolders([dataDir, ...caches.map((cache) => path.join(homedir(), cache))]);
+  sweepCaches(findExisting: FindExisting): Promise<void> {
+    return sweepCaches(this.paths.dataDir, findExisting);
+  }
 
+  /** Throws a fault that gives the remedies where there is no sandbox. */
+  async confine(program: Program, { variables, readable, owner }: SandboxNeeds): Promise<Confinement> {
+    const { command, args, cwd, memberPaths } = program;
+    const { dataDir, files } = this.paths;
     const secret = [dataDir, ...files];
-    const identities = identitiesOf(secret);
-    const generation = this.#generation;
-    const rules = fileRulesFor({
-      hidden: [...secret, ...controlSockets([command, ...args].join(" "))],
+    const needs: Needs = {
+      hidden: [...secret, ...inHome(UV_LOGINS), ...controlSockets([command, ...args].join(" "))],
+      readable: [...readable, ...memberPaths.map(({ parent }) => parent)],
       command,
-      words: [...args, ...(sandbox?.variables ?? []), cwd ?? "", ...memberPaths.map(({ own }) => own)],
+      words: [...args, ...variables, cwd ?? "", ...memberPaths.map(({ own }) => own)],
       parentsOfMemberFolders: [...this.#parents.keys()],
       cwd: cwd ?? process.cwd(),
-    });
+    };
+    // The program could not make them itself, since its temp folder is not the machine's.
+    await makeFolders([dataDir, ...namedFolders(needs).filter(isInTemp)]);
+
+    const identities = identitiesOf(secret);
+    const generation = this.#generation;
+    const common = fileRulesFor(needs);
+    const settings = settingsToCopy(needs, common);
+    const settingsIdentities = identitiesOf(settings);
+    const own = await ownFiles(common, { dataDir, owner, settings });
     this.#command ??= findSandbox();
     return {
-      wrapper: await wrapperFor(this.#command, rules),
-      hides: (file) => realPaths([file]).some((real) => accessTo(real, rules.rules) === "none"),
-      isOutdated: () => generation !== this.#generation || identitiesOf(secret) !== identities,
+      wrapper: await wrapperFor(this.#command, own.rules),
+      variables: own.variables,
+      hides: (file) => realPaths([file]).some((real) => accessTo(real, own.rules.rules) === "none"),
+      isOutdated: () =>
+        generation !== this.#generation ||
+        identitiesOf(secret) !== identities ||
+        identitiesOf(settings) !== settingsIdentities,
     };
   }
 }

@@ -1,13 +1,20 @@
 // File rules in the terms of each system's sandbox. No variable is passed here, so no secret is on a command line.
 import type { Access, FileRule, FileRules } from "./file-rules";
-import { statOf } from "./paths";
+import { ancestorsOf, statOf } from "./paths";
 
-function mountOf({ path, access }: FileRule): string[] {
+export const IS_MAC = process.platform === "darwin";
+
+function mountOf({ path, access, copy = path }: FileRule): string[] {
   if (access === "write") return ["--bind", path, path];
-  if (access === "read") return ["--ro-bind", path, path];
-  if (access === "empty") return ["--tmpfs", path];
-  const isFolder = statOf(path)?.isDirectory();
-  return isFolder ? ["--tmpfs", path, "--remount-ro", path] : ["--ro-bind", "/dev/null", path];
+  if (access === "read") return ["--ro-bind", copy, path];
+  return access === "none" && !statOf(path)?.isDirectory()
+    ? ["--ro-bind", "/dev/null", path]
+    : ["--tmpfs", path];
+}
+
+function remountOf({ path, access }: FileRule): string[] {
+  const isSealed = access === "empty" || (access === "none" && statOf(path)?.isDirectory());
+  return isSealed ? ["--remount-ro", path] : [];
 }
 
 /** The program stays in bubblewrap's process group, and the end of that group ends its whole namespace. */
@@ -22,7 +29,7 @@ export function bubblewrapArgs({ rules, fixed, links = [] }: FileRules): string[
     ...rules.flatMap(mountOf),
     ...links.flatMap(({ path, target }) => ["--symlink", target, path]),
     // Only now, since the mounts in them needed places.
-    ...rules.flatMap(({ path, access }) => (access === "empty" ? ["--remount-ro", path] : [])),
+    ...rules.flatMap(remountOf),
     ...["--dev", "/dev", "--proc", "/proc", "--"],
   ];
 }
@@ -45,21 +52,37 @@ const SEATBELT_RULES: Record<Access, (place: string) => string> = {
   read: (place) => `(allow file-read* (subpath ${place}))
 (deny file-write* file-link (subpath ${place}))`,
   empty: (place) => `(deny file-read-data file-write* file-link (subpath ${place}))`,
+  // Nothing can be mounted here, so `TMPDIR` names another folder.
+  temp: (place) => SEATBELT_RULES.empty(place),
   none: (place) =>
     `(deny file-read* file-write* file-link (subpath ${place}))
 (deny network-outbound (remote unix-socket (subpath ${place})))`,
 };
 
+/** One file cannot stand in for another here, so a variable names the copy. */
+function withoutCopy(rule: FileRule): FileRule[] {
+  if (rule.copy === undefined) return [rule];
+  return [
+    { path: rule.path, access: "none" },
+    { path: rule.copy, access: "read" },
+  ];
+}
+
 /** Paths are parameters, so that no character in one can change the profile. */
-export function seatbeltArgs({ rules, fixed }: FileRules): string[] {
+export function seatbeltArgs({ rules: given, fixed }: FileRules): string[] {
+  const rules = given.flatMap(withoutCopy);
+  const opened = rules.filter(({ access }) => access === "read" || access === "write");
+  const passed = [...new Set(opened.flatMap(({ path }) => ancestorsOf(path)))];
   const profile = [
     ...SEATBELT_BASE,
     ...rules.map(({ access }, index) => SEATBELT_RULES[access](`(param "RULE_${index}")`)),
     ...fixed.map((_, index) => `(deny file-write-unlink (literal (param "FIXED_${index}")))`),
+    ...passed.map((_, index) => `(allow file-read-metadata (literal (param "PASSED_${index}")))`),
   ];
   return [
     ...rules.flatMap(({ path }, index) => ["-D", `RULE_${index}=${path}`]),
     ...fixed.flatMap((folder, index) => ["-D", `FIXED_${index}=${folder}`]),
+    ...passed.flatMap((folder, index) => ["-D", `PASSED_${index}=${folder}`]),
     ...["-p", profile.join("\n"), "--"],
   ];
 }

@@ -1,0 +1,40 @@
+import { expect, it } from "vitest";
+import { withoutLogins } from "../../../lib/upstream/stdio/sandbox/package-settings";
+
+it.each([
+  "//npm.acme.example/:_authToken=hunter2",
+  "//npm.acme.example:8443/team/:_password = aHVudGVyMg==",
+  "_auth=YWRhOmh1bnRlcjI=\r",
+  "; //npm.acme.example/:_authToken=hunter2",
+  "# the old one was 0a1b2c3d4e5f60718293",
+  "\textraheader = AUTHORIZATION: basic aHVudGVyMg==",
+  '\thelper = "!f() { echo password=hunter2; }; f"',
+  'GITHUB_TOKEN = "hunter2"',
+])("drops the line %j", (line) => {
+  expect(withoutLogins(`fund=false\n${line}\naudit=false`)).toBe("fund=false\naudit=false");
+});
+
+it.each([
+  ["registry=https://ada:p@ss@npm.acme.example/", "registry=https://npm.acme.example/"],
+  ["    https://ada:hunter2@pypi.acme.example/simple", "    https://pypi.acme.example/simple"],
+  ['[url "https://hunter2@git.acme.example/"]', '[url "https://git.acme.example/"]'],
+  [
+    'url = "https://pypi.acme.example/simple?token=hunter2"',
+    'url = "https://pypi.acme.example/simple?token=***"',
+  ],
+])("keeps the address in %j without its login", (line, left) => {
+  expect(withoutLogins(line)).toBe(left);
+});
+
+it.each([
+  "@acme:registry=https://npm.acme.example/",
+  "@auth:registry=https://npm.acme.example/@auth/",
+  "//npm.acme.example/:_authToken=${NPM_TOKEN}",
+  "registry=https://ada:${NPM_TOKEN}@npm.acme.example/",
+  "always-auth=true",
+  "cafile=/etc/ssl/acme.pem",
+  '[url "ssh://git@git.acme.example/"]',
+  "\tinsteadOf = ssh://git@git.acme.example/",
+])("leaves %j as it is", (line) => {
+  expect(withoutLogins(line)).toBe(line);
+});
