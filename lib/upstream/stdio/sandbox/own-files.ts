@@ -29,7 +29,7 @@ async function madeIn(parent: string, folderAt: (realParent: string) => string):
 
 /** Only macOS needs one on disk. Its name is short, since programs put sockets there. */
 function tempFolderFor({ providerId, memberId }: CacheOwner): Promise<string | undefined> {
-  const digest = createHash("sha256").update(`${providerId} ${memberId}`).digest("base64url");
+  const digest = createHash("sha256").update([providerId, memberId].join()).digest("base64url");
   return madeIn(tmpdir(), (temp) => path.join(temp, `toolscope-${digest.slice(0, 16)}`));
 }
 
