@@ -6,7 +6,7 @@ import {
   principalIn,
   type TokenPrincipal,
 } from "../../identity/tenancy/authenticate";
-import { pollingSessionIn, sessionIn, type BrowserSession } from "../../identity/tenancy/browser-sessions";
+import { cachedSessionIn, sessionIn, type BrowserSession } from "../../identity/tenancy/browser-sessions";
 import type { Operator } from "../../identity/tenancy/operator-change";
 import { isEmail, type PresentedToken, type Principal } from "../../identity/tenancy/principal";
 import { isServiceAccount } from "../../identity/tenancy/service-accounts";
@@ -52,7 +52,7 @@ async function identify(
     tokenUsage.note(bearer.token.id);
     return { bearer };
   }
-  const readSession = operation.tagged ? pollingSessionIn : sessionIn;
+  const readSession = operation.method === "GET" ? cachedSessionIn : sessionIn;
   const session = await readSession(services, http.headers.cookie, params.tenant);
   if (!session) throw unauthenticated("Sign in, or send a token as Authorization: Bearer.");
   refuseOtherOrigins(http, services.links.origin);

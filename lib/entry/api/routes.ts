@@ -33,10 +33,10 @@ const TABLE = Object.entries<Operation>(operations).map(([id, operation]) => ({
 }));
 
 export function findRoute(method: string | undefined, path: string): Route {
-  const candidates = TABLE.filter(({ pattern }) => pattern.test(path));
-  const found = candidates.find(({ operation }) => operation.method === method);
+  const found = TABLE.find(({ operation, pattern }) => operation.method === method && pattern.test(path));
   if (found)
     return { id: found.id, operation: found.operation, params: { ...found.pattern.exec(path)?.groups } };
+  const candidates = TABLE.filter(({ pattern }) => pattern.test(path));
   if (candidates.length > 0) throw methodNotAllowed(candidates.map(({ operation }) => operation.method));
   throw new Problem("not_found", "The API has no such route. See /api/v1/openapi.json.");
 }

@@ -86,7 +86,7 @@ function cookieIn({ links }: Services, cookieHeader: string | undefined): string
   return parseCookies(cookieHeader ?? "")[`${prefix}next-auth.session-token`];
 }
 
-/** Most requests of a page begin with this, hence one plain statement. */
+/** Each page and each write begins with this, hence one plain statement. */
 async function readRow(
   services: Services,
   cookie: string,
@@ -133,8 +133,8 @@ export async function sessionIn(
   return cookie ? sessionOf(services, await readRow(services, cookie, tenantSlug), tenantSlug) : undefined;
 }
 
-/** For the poll of a view, which each open page makes more than once a second. It is cached and outdated as a token is. */
-export async function pollingSessionIn(
+/** For reads, which each open page makes several times a second. It is cached and outdated as a token is. */
+export async function cachedSessionIn(
   services: Services,
   cookieHeader: string | undefined,
   tenantSlug = "",
