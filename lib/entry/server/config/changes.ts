@@ -36,7 +36,8 @@ function linesBetween(before: Fields, after: Fields): string[] {
 }
 
 function actionBetween(was: Item | undefined, is: Item | undefined): ConfigChange["action"] | undefined {
-  if (!was) return "create";
+  // Every tenant has a policy, which is empty until somebody writes one.
+  if (!was) return is?.kind === "policy" && !is.managed ? undefined : "create";
   if (!is) return "delete";
   if (was.disabled !== is.disabled) return is.disabled ? "disable" : "enable";
   if (!isDeepStrictEqual(was.fields, is.fields)) return "update";

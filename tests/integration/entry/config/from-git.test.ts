@@ -415,3 +415,11 @@ it("a restart undoes no apply, until the server's own entry changes", async () =
   expect(await ada.status("GET", "/tenants")).toBe(403);
   expect(await enabled()).toEqual(["added", "teams"]);
 });
+
+it("names a new tenant's policy among the changes only if the file has one", async () => {
+  const actionsFor = async (entry: object) =>
+    actionsIn(await operator().post("/config/diff", { config: fileOf("newcomer", entry) }));
+
+  expect(await actionsFor({})).toEqual(["create settings"]);
+  expect(await actionsFor({ policy: [ALLOW] })).toEqual(["create settings", "create policy"]);
+});
