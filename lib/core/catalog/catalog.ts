@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import crypto from "node:crypto";
 import { elementsOf, membersOf, type RawJson } from "../json/raw";
 import { readContent, writeContent, type Content } from "./content";
 
@@ -19,7 +19,7 @@ export interface StoredCatalog {
 export const EMPTY_CATALOG: Catalog = { tools: [], instructions: null };
 
 export function digestOf(text: string): string {
-  return createHash("sha256").update(text).digest("base64url");
+  return crypto.hash("sha256", text, "base64url");
 }
 
 /** The hash has a part for the tools and one for any content, so that a new resource is no change of tools. */

@@ -10,18 +10,16 @@ import {
   NOTICE,
   type ProviderCapabilities,
 } from "../../core/mcp/protocol";
-import { taskNamedIn } from "../../core/mcp/tasks";
 import type { TraceContext } from "../../core/mcp/trace-context";
 import { MessageBudget, type ByteBudget } from "../egress/byte-budget";
 import { Fault, faultOf } from "../fault";
-import { redactAnswer, redactError, redactLargeResult, redactMessage, redactor } from "../redaction/redact";
+import { redactAnswer, redactError, redactLargeResult, redactor } from "../redaction/redact";
 import type { Target } from "../target";
 import type { Side } from "./dialects";
 import { eraOf, type ClientContext, type EraRules } from "./eras";
 import type { Answer } from "./exchange";
-import { paramsOf, type Message } from "./messages";
-import { PendingRequests, withCallersToken, withMeta, type Callbacks, type Pending } from "./pending";
-import { ProviderRequests } from "./provider-requests";
+import { Incoming } from "./incoming";
+import { PendingRequests, withMeta, type Callbacks, type Pending } from "./pending";
 import { Recipients } from "./recipients";
 import type { SessionEgress } from "./session-egress";
 import { SessionHistory } from "./session-history";
@@ -51,8 +49,6 @@ const RELISTEN_AFTER_MS = 5000;
 const ANSWER_MS = 30_000;
 /** Of earlier OAuth tokens, which a session may still repeat. */
 const MAX_EARLIER_SECRETS = 8;
-/** These are about the session, whichever request's stream they come on. */
-const ABOUT_THE_SESSION = /^notifications\/(\w+\/list_changed|resources\/updated)$/;
 
 /** Where requests have no headers of their own, the trace travels in `_meta`. */
 export function withTrace(params: RawObject, trace: TraceContext): RawObject {
@@ -65,18 +61,6 @@ function privateFieldOf(method: string, answer: Answer, { caller }: Callbacks): 
   if (method.endsWith("/list")) return "nextCursor";
   const asksForInput = answer.kind === "result" && answer.value.resultType === "input_required";
   return asksForInput && caller !== undefined ? "requestState" : undefined;
-}
-
-/** A caller that has stopped reading holds the provider back no longer than its request lasts. */
-function heldUntil(work: Promise<void>, { whenEnded }: Pending): Promise<void> {
-  return new Promise((resolve) => {
-    const release = (): void => {
-      whenEnded.delete(release);
-      resolve();
-    };
-    whenEnded.add(release);
-    work.then(release, release);
-  });
 }
 
 /** An error is logged and stored, and a careless server quotes the request's cookies in it. */
@@ -111,7 +95,7 @@ export class Session {
   #transport: Transport;
   #onReleased = (): void => undefined;
   readonly #pending = new PendingRequests();
-  readonly #asked = new ProviderRequests((json) => this.#sendOneWay(json, ANSWER_MS));
+  readonly #incoming = new Incoming(this, this.#pending, (json) => this.#sendOneWay(json, ANSWER_MS));
   readonly #abandoned = new AbortController();
   readonly #ended = new AbortController();
   #isListening = false;
@@ -215,7 +199,7 @@ export class Session {
         signal,
         budget,
         headers: era.headersOf(method, options),
-        receive: (message) => this.#receive(message, pending),
+        receive: (message) => this.#incoming.receive(message, pending),
       });
       const privateField = options.privateFieldOf?.(answer) ?? privateFieldOf(method, answer, options);
       let safe: Answer;
@@ -283,7 +267,7 @@ export class Session {
       target: this.target,
       revision: () => this.revision,
       useCredentialOf: (renewed) => this.useCredentialOf(renewed),
-      receive: (message) => this.#receive(message, undefined),
+      receive: (message) => this.#incoming.receive(message, undefined),
       onLost: () => {
         // During the handshake, the negotiation decides what comes next.
         if (this.isEstablished && transport === this.#transport) this.abandon();
@@ -302,7 +286,7 @@ export class Session {
       const answer = await this.request(LISTEN, params, {
         signal: this.ended,
         budget: new MessageBudget(MAX_NOTICE_BYTES),
-        onNotification: (message) => this.#hearAboutSession(message),
+        onNotification: (message) => this.#incoming.hearAboutSession(message),
       });
       return answer.kind === "result";
     }
@@ -339,59 +323,5 @@ export class Session {
       this.useCredentialOf(await renewed().catch(() => Promise.reject(faultOf(error))));
       await send();
     }
-  }
-
-  /** `carrier` is the request on whose own stream it came. */
-  #receive(received: Message, carrier: Pending | undefined): Promise<void> | void {
-    const message = redactMessage(received, this.target);
-    const { id, method } = message.value;
-    if (typeof method !== "string") return;
-    this.history.heard += 1;
-    if (method === NOTICE.cancelled) {
-      this.#asked.withdraw(paramsOf(message).requestId);
-      return;
-    }
-
-    const named = carrier ?? this.#pending.namedBy(message);
-    if (ABOUT_THE_SESSION.test(method) && named?.method !== LISTEN) {
-      // A notice that comes with its list says nothing that the list does not.
-      if (method !== `notifications/${named?.method ?? ""}_changed`) this.#hearAboutSession(message);
-      return;
-    }
-    // A task that is no longer followed may be another member's than whoever is calling now.
-    if (!named && this.target.program?.isShared && taskNamedIn(method, paramsOf(message)) !== undefined) {
-      if (id !== undefined && this.era.sendsRequests) this.#asked.receive(message, undefined);
-      return;
-    }
-    const found = named ?? this.#pending.onlyPossibleOwner(message);
-    const owner = found?.hasEnded ? undefined : found;
-    const isBetweenCalls = !found && !this.#pending.isWorking;
-    if (id !== undefined) {
-      this.recipients.noteAsked(method);
-      const untied = named ? undefined : this.recipients.ownerOf(method, this.target, isBetweenCalls);
-      const asked = untied ?? (owner && { ...owner.callbacks, whenEnded: owner.whenEnded });
-      if (this.era.sendsRequests) this.#asked.receive(message, asked);
-    } else if (owner) {
-      const work = owner.callbacks.onNotification?.(withCallersToken(message, owner));
-      return work && heldUntil(work, owner);
-    } else if (isBetweenCalls && method !== NOTICE.progress) {
-      void this.recipients.soleClient?.betweenCalls?.onNotification(message);
-    }
-  }
-
-  #hearAboutSession(message: Message): void {
-    const method = String(message.value.method);
-    if (method === NOTICE.resourceUpdated) this.recipients.emit("updated", message);
-    else if (method.endsWith("/list_changed")) this.#hearOfChange(method);
-  }
-
-  #hearOfChange(method: string): void {
-    const isOfSession = this.holdsState;
-    const isOfTools = isOfSession && method === "notifications/tools/list_changed";
-    this.history.hasOwnLists ||= isOfSession;
-    this.target.onListChanged({
-      isOfSession,
-      isEffectOfCall: isOfTools && this.history.blameCall(this.isWorking),
-    });
   }
 }
