@@ -12,6 +12,8 @@ export interface CommandLine {
 }
 
 const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/i;
+const SHELL = /(^|\/)(ba|da|z)?sh$/;
+const WORD_IN_LINE = /"([^"]*)"|'([^']*)'|(?:\\.|[^\s"';<>&|()])+/g;
 
 export function tempFolders(): string[] {
   return [tmpdir(), "/tmp", "/var/tmp"];
@@ -56,6 +58,17 @@ function innerPartsOf(words: readonly string[]): string[] {
   return partsOf(words.flatMap((word) => word.split(/[\s"';]+/)));
 }
 
+/** The words that hold others: JSON, and a shell's command line. */
+function linesIn({ command, words }: CommandLine): string[] {
+  const followsOption = (index: number): boolean => /^-\w*c$/.test(words[index - 1] ?? "");
+  return words.filter((word, index) => /^[{[]/.test(word) || (SHELL.test(command) && followsOption(index)));
+}
+
+function wordsInLine(line: string): string[] {
+  const matches = [...line.matchAll(WORD_IN_LINE)];
+  return matches.map(([word, double, single]) => double ?? single ?? word.replace(/\\(.)/g, "$1"));
+}
+
 export function isInTemp(file: string): boolean {
   return tempFolders().some((temp) => file !== temp && isWithin(file, temp));
 }
@@ -63,11 +76,20 @@ export function isInTemp(file: string): boolean {
 /**
  * An inner part may be half a path, so it opens nothing, and the program is told when it cannot write there.
  * In a temp folder it would not be told, and its files would go with the process.
+ * The temp folder itself is opened only for a word that is known to be whole.
  */
-export function namedFolders({ words, cwd }: CommandLine): string[] {
+export function namedFolders(commandLine: CommandLine): string[] {
+  const { words, cwd } = commandLine;
+  const lines = linesIn(commandLine);
   const foldersOf = (parts: string[]): string[] => parts.flatMap((part) => foldersAt(part, cwd));
+  const outer = [
+    ...partsOf(words.filter((word) => !lines.includes(word))),
+    ...partsOf(lines).filter((part) => !/\s/.test(part)),
+  ];
   const inner = innerPartsOf(words).filter((part) => path.isAbsolute(part));
-  return [...foldersOf(partsOf(words)), ...foldersOf(inner).filter(isInTemp)];
+  const whole = partsOf(lines.flatMap(wordsInLine));
+  const wholeInTemp = whole.filter((part) => tempFolders().some((temp) => isWithin(part, temp)));
+  return [...foldersOf([...outer, ...wholeInTemp]), ...foldersOf(inner).filter(isInTemp)];
 }
 
 export function namedFiles({ words, cwd }: CommandLine): string[] {
