@@ -230,6 +230,8 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
     const caches = [await cacheOf(bob), await cacheOf(cy)];
     const note = path.join(caches[0], "note");
     await fs("writeFileSync", note, "kept");
+    const ofOperator = path.resolve(caches[0], "../../of-the-operator");
+    mkdirSync(ofOperator);
     const afterUpkeep = async () => {
       await gateway.runtime.upkeep.run();
       return caches.map((cache) => existsSync(cache));
@@ -244,6 +246,21 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
 
     await ada.send("DELETE", "providers/local");
     expect(await afterUpkeep()).toEqual([false, false]);
+    expect(existsSync(ofOperator)).toBe(true);
+  });
+
+  it("keeps what bunx installs in the temp folder over a restart, for that member alone", async () => {
+    const bunx = path.join(scratch(), "bunx");
+    symlinkSync(process.execPath, bunx);
+    const { ada, bob, fs } = await fileServer(gateway.tenant(), [], { command: bunx });
+    const { env } = await said(bob.mcp(), "whoami");
+    const note = path.join(env.TMPDIR ?? "/tmp", "note");
+    await fs("writeFileSync", note, "kept");
+
+    await bob.mcp().call("local__crash");
+
+    expect(await fs("readFileSync", note, "utf8")).toEqual({ value: "kept" });
+    expect(await said(ada.mcp(), "fs", { call: "readFileSync", args: [note] })).toEqual(REFUSED);
   });
 
   it("keeps what it writes to a named place in the temp folder, also one that is not there yet", async () => {

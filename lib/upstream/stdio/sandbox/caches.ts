@@ -2,6 +2,7 @@
 // one of their own for each provider, in the data folder, which no other program sees.
 import { rm } from "node:fs/promises";
 import path from "node:path";
+import { z } from "zod";
 import type { CacheOwner } from "../../target";
 import { inHome } from "./home";
 import { entriesIn, realPaths } from "./paths";
@@ -29,13 +30,17 @@ export function cacheVariables(cache: string): Record<string, string> {
   };
 }
 
-/** Deletes those whose provider or member is gone. */
+function ownersFoldersIn(folder: string): string[] {
+  return entriesIn(folder).filter((entry) => z.guid().safeParse(path.basename(entry)).success);
+}
+
+/** Deletes those whose provider or member is gone, and nothing that Toolscope did not make. */
 export async function sweepCaches(dataDir: string, findExisting: FindExisting): Promise<void> {
-  const ofProviders = entriesIn(path.join(dataDir, CACHES));
-  const folders = [...ofProviders.flatMap(entriesIn), ...ofProviders];
+  const ofProviders = ownersFoldersIn(path.join(dataDir, CACHES));
+  const folders = [...ofProviders.flatMap(ownersFoldersIn), ...ofProviders];
   if (folders.length === 0) return;
   const ids = new Set(folders.map((folder) => path.basename(folder)));
-  const kept = new Set([SHARED, ...(await findExisting([...ids]))]);
+  const kept = new Set(await findExisting([...ids]));
   for (const folder of folders) {
     if (!kept.has(path.basename(folder))) await rm(folder, { recursive: true, force: true });
   }

@@ -92,6 +92,10 @@ export function namedFolders(commandLine: CommandLine): string[] {
   return [...foldersOf([...outer, ...wholeInTemp]), ...foldersOf(inner).filter(isInTemp)];
 }
 
+export function runsBunx({ command, words }: CommandLine): boolean {
+  return /(^|[\s/"';&|])bun(x| +(--bun +)?x)\s/.test([command, ...words].join(" "));
+}
+
 export function namedFiles({ words, cwd }: CommandLine): string[] {
   return partsOf(words).map((part) => pathOf(part, cwd));
 }

@@ -9,10 +9,14 @@ import { copyWithoutLogins, variableNaming } from "./package-settings";
 import { isWithin, makeFolders, realPaths, statOf, type Link } from "./paths";
 import { IS_MAC } from "./wrappers";
 
+const CACHE_IN_TEMP = "/tmp/toolscope-cache";
+
 interface Wanted {
   readonly dataDir: string;
   readonly owner: CacheOwner;
   readonly settings: readonly string[];
+  /** It installs its packages in the temp folder, which must then last like a cache. */
+  readonly installsInTemp: boolean;
 }
 
 interface OwnFiles {
@@ -41,6 +45,12 @@ function linksToCache(cache: string, { rules, links = [] }: FileRules): Link[] {
   return free.map((place) => ({ path: place, target: cache }));
 }
 
+/** By a short name where it can have one, since a socket's path is limited to about 100 bytes. */
+function cacheAsTemp(cache: string, { rules }: FileRules): { name: string; links: Link[] } {
+  if (accessTo(CACHE_IN_TEMP, rules) !== "temp") return { name: cache, links: [] };
+  return { name: CACHE_IN_TEMP, links: [{ path: CACHE_IN_TEMP, target: cache }] };
+}
+
 async function ruleForSettings(file: string, dataDir: string): Promise<FileRule> {
   const copy = await copyWithoutLogins(file, dataDir);
   return copy === undefined ? { path: file, access: "none" } : { path: file, access: "read", copy };
@@ -54,7 +64,8 @@ function variablesNamingCopies(rules: readonly FileRule[]): Record<string, strin
   return Object.fromEntries(pairs);
 }
 
-export async function ownFiles(common: FileRules, { dataDir, owner, settings }: Wanted): Promise<OwnFiles> {
+export async function ownFiles(common: FileRules, wanted: Wanted): Promise<OwnFiles> {
+  const { dataDir, owner, settings, installsInTemp } = wanted;
   const cache = await madeIn(dataDir, (data) => cacheFolderOf(data, owner));
   const temp = IS_MAC ? await tempFolderFor(owner) : undefined;
   const folders = [cache, temp].filter((folder) => folder !== undefined);
@@ -62,11 +73,14 @@ export async function ownFiles(common: FileRules, { dataDir, owner, settings }: 
   const writable = folders.map((folder): FileRule => ({ path: folder, access: "write" }));
 
   const rules = [...common.rules.filter((rule) => !settings.includes(rule.path)), ...copies, ...writable];
-  const links = [...(common.links ?? []), ...(cache ? linksToCache(cache, { ...common, rules }) : [])];
+  const lasting = installsInTemp && cache && !temp ? cacheAsTemp(cache, common) : undefined;
+  const toCache = cache ? linksToCache(cache, { ...common, rules }) : [];
+  const links = [...(common.links ?? []), ...toCache, ...(lasting?.links ?? [])];
+  const tempName = temp ?? lasting?.name;
   const variables = {
     // A replica may have no data folder that it can write to. The sandbox's /dev/shm is always the process's own.
     ...cacheVariables(cache ?? temp ?? "/dev/shm/cache"),
-    ...(temp && { TMPDIR: temp, TEMP: temp, TMP: temp }),
+    ...(tempName && { TMPDIR: tempName, TEMP: tempName, TMP: tempName }),
     ...(IS_MAC && variablesNamingCopies(copies)),
   };
   return { rules: { rules, links, fixed: [...common.fixed, ...folders] }, variables };

@@ -9,7 +9,7 @@ import { sweepCaches, type FindExisting } from "./caches";
 import { accessTo, fileRulesFor, settingsToCopy, type FileRules, type Needs } from "./file-rules";
 import { inHome } from "./home";
 import { rememberedPlaces, rememberPlaces } from "./member-places";
-import { isInTemp, namedFolders } from "./named";
+import { isInTemp, namedFolders, runsBunx } from "./named";
 import { ownFiles } from "./own-files";
 import { makeFolders, realPaths, statOf } from "./paths";
 import { bubblewrapArgs, IS_MAC, seatbeltArgs } from "./wrappers";
@@ -136,7 +136,7 @@ export class Sandbox {
     const common = fileRulesFor(needs);
     const settings = settingsToCopy(needs, common);
     const settingsIdentities = identitiesOf(settings);
-    const own = await ownFiles(common, { dataDir, owner, settings });
+    const own = await ownFiles(common, { dataDir, owner, settings, installsInTemp: runsBunx(needs) });
     this.#command ??= findSandbox();
     return {
       wrapper: await wrapperFor(this.#command, own.rules),
