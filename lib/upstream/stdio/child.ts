@@ -8,12 +8,12 @@ import { errorCode } from "../../core/base/problem";
 import { findOnPath, isProgram } from "../../formats/packs/programs";
 import { Fault } from "../fault";
 import type { Program } from "../target";
+import { inheritedVariables } from "./inherited";
 import type { MemberPath } from "./member-paths";
 import { groupsBelow, hasOnlyZombies, signalGroups } from "./process-tree";
 import { statOf } from "./sandbox/paths";
 import type { Confinement, Sandbox } from "./sandbox/sandbox";
 
-const INHERITED = ["PATH", "HOME", "TMPDIR", "TEMP", "TMP"];
 const DEFAULT_PATH = "/usr/bin:/bin";
 const AFTER_END_OF_INPUT_MS = 500;
 const AFTER_SIGTERM_MS = 1500;
@@ -21,12 +21,11 @@ const POLL_MS = 100;
 
 /** npm reads its variables in either case, so the provider's own replaces both. */
 function environmentOf({ env }: Program, confinement?: Confinement): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.includes(name));
   const own = Object.keys(env).map((name) => name.toUpperCase());
   const added = Object.entries(confinement?.variables ?? {}).filter(
     ([name]) => !own.includes(name.toUpperCase()),
   );
-  return { ...Object.fromEntries([...inherited, ...added]), ...env } as NodeJS.ProcessEnv;
+  return { ...inheritedVariables(), ...Object.fromEntries(added), ...env } as NodeJS.ProcessEnv;
 }
 
 /** Members read this, so it names no path and no argument. */

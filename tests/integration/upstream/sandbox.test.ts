@@ -179,6 +179,8 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
       "src/lib/part",
       "papers/notes/a",
       ".kube/config",
+      ".config/pnpm/rc",
+      ".bunfig.toml",
     ];
     for (const name of [...hidden, ...shown, "src/server/main.js"]) {
       mkdirSync(path.dirname(at(name)), { recursive: true });
@@ -299,6 +301,24 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
 
       await ada.patch("providers/local", { env: { NPM_CONFIG_USERCONFIG: settings } });
       expect(await read()).toEqual({ value: `${withLogin}fund=false\n` });
+    },
+  );
+
+  it.skipIf(!IS_LINUX)(
+    "reads settings that have only its own variables, and the authority that they name",
+    async () => {
+      const home = scratch();
+      const usable = "cafile=${HOME}/acme.pem\n//a.example/:_authToken=${KEY}\n";
+      writeFileSync(path.join(home, ".npmrc"), `${usable}//b.example/:_authToken=\${NOT_GIVEN}\n`);
+      for (const name of ["acme.pem", "key.pem"]) writeFileSync(path.join(home, name), name);
+      vi.stubEnv("HOME", home);
+      const { bob, fs } = await fileServer(gateway.tenant(), [], { auth: KEY_IN_ENV });
+      await bob.connect(BOB_KEY, { provider: "local" });
+      const read = (name: string) => fs("readFileSync", path.join(home, name), "utf8");
+
+      expect(await read(".npmrc")).toEqual({ value: usable });
+      expect(await read("acme.pem")).toEqual({ value: "acme.pem" });
+      expect(await read("key.pem")).toEqual(REFUSED);
     },
   );
 

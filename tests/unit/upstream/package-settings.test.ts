@@ -1,6 +1,8 @@
 import { expect, it } from "vitest";
 import { withoutLogins } from "../../../lib/upstream/stdio/sandbox/package-settings";
 
+const GIVEN = ["NPM_TOKEN"];
+
 it.each([
   "//npm.acme.example/:_authToken=hunter2",
   "//npm.acme.example:8443/team/:_password = aHVudGVyMg==",
@@ -10,8 +12,11 @@ it.each([
   "\textraheader = AUTHORIZATION: basic aHVudGVyMg==",
   '\thelper = "!f() { echo password=hunter2; }; f"',
   'GITHUB_TOKEN = "hunter2"',
+  "//npm.acme.example/:_authToken=${NPM_TOKEN:-hunter2}",
+  "//npm.acme.example/:_authToken=${NOT_GIVEN}",
+  "store-dir=/home/ada/store",
 ])("drops the line %j", (line) => {
-  expect(withoutLogins(`fund=false\n${line}\naudit=false`)).toBe("fund=false\naudit=false");
+  expect(withoutLogins(`fund=false\n${line}\naudit=false`, GIVEN)).toBe("fund=false\naudit=false");
 });
 
 it.each([
@@ -22,8 +27,13 @@ it.each([
     'url = "https://pypi.acme.example/simple?token=hunter2"',
     'url = "https://pypi.acme.example/simple?token=***"',
   ],
+  ["registry=https://ada:${NOT_GIVEN}@npm.acme.example/", "registry=https://npm.acme.example/"],
+  [
+    `"@auth" = { token = "hun\\"ter2", password = 'hunter2', url = "https://npm.acme.example/" }`,
+    '"@auth" = { token = "", password = "", url = "https://npm.acme.example/" }',
+  ],
 ])("keeps the address in %j without its login", (line, left) => {
-  expect(withoutLogins(line)).toBe(left);
+  expect(withoutLogins(line, GIVEN)).toBe(left);
 });
 
 it.each([
@@ -31,10 +41,12 @@ it.each([
   "@auth:registry=https://npm.acme.example/@auth/",
   "//npm.acme.example/:_authToken=${NPM_TOKEN}",
   "registry=https://ada:${NPM_TOKEN}@npm.acme.example/",
+  '"@acme" = { token = "$NPM_TOKEN", url = "https://npm.acme.example/" }',
+  '\tlast = "!git log ${branch}"',
   "always-auth=true",
   "cafile=/etc/ssl/acme.pem",
   '[url "ssh://git@git.acme.example/"]',
   "\tinsteadOf = ssh://git@git.acme.example/",
 ])("leaves %j as it is", (line) => {
-  expect(withoutLogins(line)).toBe(line);
+  expect(withoutLogins(line, GIVEN)).toBe(line);
 });

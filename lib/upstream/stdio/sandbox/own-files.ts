@@ -15,6 +15,8 @@ interface Wanted {
   readonly dataDir: string;
   readonly owner: CacheOwner;
   readonly settings: readonly string[];
+  /** The names of the variables that it has so far. */
+  readonly given: readonly string[];
   /** It installs its packages in the temp folder, which must then last like a cache. */
   readonly installsInTemp: boolean;
 }
@@ -51,8 +53,12 @@ function cacheAsTemp(cache: string, { rules }: FileRules): { name: string; links
   return { name: CACHE_IN_TEMP, links: [{ path: CACHE_IN_TEMP, target: cache }] };
 }
 
-async function ruleForSettings(file: string, dataDir: string): Promise<FileRule> {
-  const copy = await copyWithoutLogins(file, dataDir);
+async function ruleForSettings(
+  file: string,
+  dataDir: string,
+  variables: readonly string[],
+): Promise<FileRule> {
+  const copy = await copyWithoutLogins(file, dataDir, variables);
   return copy === undefined ? { path: file, access: "none" } : { path: file, access: "read", copy };
 }
 
@@ -65,11 +71,14 @@ function variablesNamingCopies(rules: readonly FileRule[]): Record<string, strin
 }
 
 export async function ownFiles(common: FileRules, wanted: Wanted): Promise<OwnFiles> {
-  const { dataDir, owner, settings, installsInTemp } = wanted;
+  const { dataDir, owner, settings, given, installsInTemp } = wanted;
   const cache = await madeIn(dataDir, (data) => cacheFolderOf(data, owner));
   const temp = IS_MAC ? await tempFolderFor(owner) : undefined;
   const folders = [cache, temp].filter((folder) => folder !== undefined);
-  const copies = await Promise.all(settings.map((file) => ruleForSettings(file, dataDir)));
+  // A replica may have no data folder that it can write to. The sandbox's /dev/shm is always the process's own.
+  const ofCache = cacheVariables(cache ?? temp ?? "/dev/shm/cache");
+  const names = [...given, ...Object.keys(ofCache), "PWD"];
+  const copies = await Promise.all(settings.map((file) => ruleForSettings(file, dataDir, names)));
   const writable = folders.map((folder): FileRule => ({ path: folder, access: "write" }));
 
   const rules = [...common.rules.filter((rule) => !settings.includes(rule.path)), ...copies, ...writable];
@@ -78,8 +87,7 @@ export async function ownFiles(common: FileRules, wanted: Wanted): Promise<OwnFi
   const links = [...(common.links ?? []), ...toCache, ...(lasting?.links ?? [])];
   const tempName = temp ?? lasting?.name;
   const variables = {
-    // A replica may have no data folder that it can write to. The sandbox's /dev/shm is always the process's own.
-    ...cacheVariables(cache ?? temp ?? "/dev/shm/cache"),
+    ...ofCache,
     ...(tempName && { TMPDIR: tempName, TEMP: tempName, TMP: tempName }),
     ...(IS_MAC && variablesNamingCopies(copies)),
   };

@@ -2,6 +2,7 @@
 // So a program reads copies without them.
 import { createHash } from "node:crypto";
 import { mkdir, readFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import path from "node:path";
 import {
   isSwitch,
@@ -10,7 +11,7 @@ import {
   mayHoldKey,
   mayNameKey,
 } from "../../../formats/client-config/secrets";
-import { isOneVariable } from "../../../formats/client-config/variables";
+import { isOneVariable, withDefaults } from "../../../formats/client-config/variables";
 import { replaceFile } from "../../../store/maintenance/durable-file";
 import { inHome } from "./home";
 import { realPaths, statOf } from "./paths";
@@ -18,9 +19,11 @@ import { realPaths, statOf } from "./paths";
 /** In the data folder. A copy is named by its content, so replicas can share it. */
 const COPIES = "package-settings";
 
-/** Each with the variable that names another file in its place. */
+/** Each with the variable that names another file in its place, if there is one. */
 const IN_HOME = {
   ".npmrc": "npm_config_userconfig",
+  ".config/pnpm/rc": undefined,
+  ".bunfig.toml": undefined,
   ".gitconfig": "GIT_CONFIG_GLOBAL",
   ".pip/pip.conf": "PIP_CONFIG_FILE",
   ".config/pip/pip.conf": "PIP_CONFIG_FILE",
@@ -28,12 +31,19 @@ const IN_HOME = {
   ".config/mise/config.toml": "MISE_GLOBAL_CONFIG_FILE",
 };
 const OF_SYSTEM = ["/etc/npmrc", "/etc/gitconfig", "/etc/pip.conf", "/etc/uv/uv.toml"];
-const IN_WORKING_FOLDER = [".npmrc", ".git/config"];
+const IN_WORKING_FOLDER = [".npmrc", "bunfig.toml", "uv.toml", ".git/config"];
 
 /** A login that ends in a variable is given by the provider's definition. */
 const LOGIN_IN_ADDRESS = /(?<=https?:\/\/)[^\s/]*[^\s/}]@/gi;
 const SETTING = /^([^=]*?([^=:]*)=\s*["']?)(.*?)(["']?\s*)$/s;
 const COMMENT = /^\s*[#;]/;
+const SCOPE = /^\s*["']?@/;
+const TABLE_MEMBER = /([\w-]+)\s*=\s*(?:"((?:\\.|[^"\\])*)"|'([^']*)')/g;
+/** The program has its own, and could not write to the operator's. */
+const CACHE_SETTING = /^\s*(store|cache|state)-dir\s*=/;
+const GIT_COMMAND = /=\s*"?!/;
+const AUTHORITIES = /^\s*(?:cafile|cert|sslCAInfo)\s*=\s*["']?(.+\.(?:pem|crt|cer))["']?\s*$/gim;
+const HOME_AT_START = /^(~|\$\{HOME\})(?=\/)/;
 
 export function settingsInHome(): string[] {
   return inHome(Object.keys(IN_HOME));
@@ -53,24 +63,58 @@ export function variableNaming(file: string): string | undefined {
   return Object.entries(IN_HOME).find(([name]) => realPaths(inHome([name])).includes(file))?.[1];
 }
 
+/** The files of private authorities that the operator's settings name, without which their registry is refused. */
+export async function authoritiesInSettings(): Promise<string[]> {
+  const files = [...settingsInHome(), ...OF_SYSTEM];
+  const texts = await Promise.all(files.map((file) => readFile(file, "utf8").catch(() => "")));
+  const named = [...texts.join("\n").matchAll(AUTHORITIES)].map(([, file = ""]) =>
+    file.replace(HOME_AT_START, homedir),
+  );
+  return named.filter((file) => path.isAbsolute(file) && statOf(file)?.isFile());
+}
+
+function holdsNoLogin(value: string): boolean {
+  return isSwitch(value) || (isOneVariable(value) && withDefaults(value) === value);
+}
+
+/** Such as Bun's `{ token = "…", url = "…" }`. */
+function tableWithoutLogin(table: string): string {
+  return table.replace(TABLE_MEMBER, (member, name: string, double?: string, single?: string) =>
+    mayNameKey(name) && !holdsNoLogin(double ?? single ?? "") ? `${name} = ""` : member,
+  );
+}
+
 /** A registry's address stays, also when it no longer works, or its packages would be taken from the public one. */
 function lineWithoutLogin(line: string): string[] {
-  if (COMMENT.test(line) && mayHoldKey(line)) return [];
+  if (CACHE_SETTING.test(line) || (COMMENT.test(line) && mayHoldKey(line))) return [];
   const [, start, name = "", value = "", end = ""] = SETTING.exec(line) ?? [];
-  if (start === undefined || isSwitch(value) || isOneVariable(value)) return [line];
-  if (mayNameKey(name)) return [];
-  if (value.includes("://")) return [start + maskText(value) + end];
+  if (start === undefined || holdsNoLogin(value)) return [line];
+  if (mayNameKey(name) && !SCOPE.test(name)) return [];
+  if (value.includes("://") || value.startsWith("{"))
+    return [start + maskText(tableWithoutLogin(value)) + end];
   return looksSecret(value) ? [] : [line];
 }
 
-export function withoutLogins(settings: string): string {
-  return settings.replace(LOGIN_IN_ADDRESS, "").split("\n").flatMap(lineWithoutLogin).join("\n");
+/** For one variable that is not set, pnpm ignores the whole file and asks the public registry. So it becomes plain text. */
+function lineWithoutUnset(line: string, variables: readonly string[]): string {
+  if (GIT_COMMAND.test(line)) return line;
+  return line.replace(/\$\{(\w+)\}/g, (found, name: string) => (variables.includes(name) ? found : name));
+}
+
+/** `variables` are the names of those that the program gets. */
+export function withoutLogins(settings: string, variables: readonly string[]): string {
+  const lines = settings.split("\n").map((line) => lineWithoutUnset(line, variables));
+  return lines.flatMap((line) => lineWithoutLogin(line.replace(LOGIN_IN_ADDRESS, ""))).join("\n");
 }
 
 /** Returns undefined if it cannot be made. */
-export async function copyWithoutLogins(file: string, dataDir: string): Promise<string | undefined> {
+export async function copyWithoutLogins(
+  file: string,
+  dataDir: string,
+  variables: readonly string[],
+): Promise<string | undefined> {
   try {
-    const text = withoutLogins(await readFile(file, "utf8"));
+    const text = withoutLogins(await readFile(file, "utf8"), variables);
     const copy = path.join(dataDir, COPIES, createHash("sha256").update(text).digest("hex"));
     await mkdir(path.dirname(copy), { recursive: true, mode: 0o700 });
     if (!statOf(copy)) await replaceFile(copy, text);

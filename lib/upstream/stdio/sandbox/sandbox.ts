@@ -5,12 +5,14 @@ import { oneLine } from "../../../core/base/text";
 import { findOnPath } from "../../../formats/packs/programs";
 import { Fault } from "../../fault";
 import type { Program, SandboxNeeds } from "../../target";
+import { inheritedVariables } from "../inherited";
 import { sweepCaches, type FindExisting } from "./caches";
 import { accessTo, fileRulesFor, settingsToCopy, type FileRules, type Needs } from "./file-rules";
 import { inHome } from "./home";
 import { rememberedPlaces, rememberPlaces } from "./member-places";
 import { isInTemp, namedFolders, runsBunx } from "./named";
 import { ownFiles } from "./own-files";
+import { authoritiesInSettings } from "./package-settings";
 import { makeFolders, realPaths, statOf } from "./paths";
 import { bubblewrapArgs, IS_MAC, seatbeltArgs } from "./wrappers";
 
@@ -122,7 +124,7 @@ export class Sandbox {
     const secret = [dataDir, ...files];
     const needs: Needs = {
       hidden: [...secret, ...inHome(UV_LOGINS), ...controlSockets([command, ...args].join(" "))],
-      readable: [...readable, ...memberPaths.map(({ parent }) => parent)],
+      readable: [...readable, ...(await authoritiesInSettings()), ...memberPaths.map(({ parent }) => parent)],
       command,
       words: [...args, ...variables, cwd ?? "", ...memberPaths.map(({ own }) => own)],
       parentsOfMemberFolders: [...this.#parents.keys()],
@@ -136,7 +138,8 @@ export class Sandbox {
     const common = fileRulesFor(needs);
     const settings = settingsToCopy(needs, common);
     const settingsIdentities = identitiesOf(settings);
-    const own = await ownFiles(common, { dataDir, owner, settings, installsInTemp: runsBunx(needs) });
+    const given = Object.keys({ ...inheritedVariables(), ...program.env });
+    const own = await ownFiles(common, { dataDir, owner, settings, given, installsInTemp: runsBunx(needs) });
     this.#command ??= findSandbox();
     return {
       wrapper: await wrapperFor(this.#command, own.rules),
