@@ -82,7 +82,13 @@ export async function rotateKey(options: MaintenanceOptions): Promise<void> {
   const newKey = process.env.TOOLSCOPE_NEW_SECRET?.trim() || undefined;
   if (newKey !== undefined && newKey.length < MIN_KEY_LENGTH)
     throw invalid("TOOLSCOPE_NEW_SECRET", `must be ${MIN_KEY_LENGTH} characters or more`);
-  const { resealed, oldKeyFile } = await rotate(existingStore(options), newKey, systemClock, log);
+  const { resealed, oldKeyFile } = await rotate(
+    existingStore(options),
+    newKey,
+    systemClock,
+    log,
+    options.dataDir,
+  );
   console.log(`The store has a new root key, and ${resealed} values were encrypted with it.`);
   console.log(
     oldKeyFile === undefined

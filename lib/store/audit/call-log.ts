@@ -1,11 +1,10 @@
-import path from "node:path";
 import { coalesce } from "../../core/base/coalesce";
 import { errorCode, Problem } from "../../core/base/problem";
 import { newId } from "../ids";
 import type { Services } from "../services";
 import type { Db } from "../store";
 import { insertRecords, renewLeases, writeRecords, type CallRecord, type Lease } from "./call-records";
-import { Journal } from "./journal";
+import { Journal, journalsIn } from "./journal";
 import { OpenCall, type CallOrigin } from "./open-call";
 import { PARTS, sealPart, sizeOf } from "./payloads";
 import { Recovery } from "./recovery";
@@ -57,7 +56,7 @@ export class CallLog {
     private readonly services: Services,
     dataDir: string,
   ) {
-    this.#journals = path.resolve(dataDir, "journal");
+    this.#journals = journalsIn(dataDir);
     const recovery = new Recovery(services, this.#journals, this.#processId);
     this.#recover = coalesce(() => recovery.run());
   }

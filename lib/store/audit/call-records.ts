@@ -137,7 +137,7 @@ async function writeBatch(
  * missed one, or two processes race, the primary key fails the batch.
  */
 export async function writeRecords(
-  { store }: Services,
+  { store }: Pick<Services, "store">,
   rows: readonly CallRow[],
   mayBeStored: (id: string) => boolean = () => true,
 ): Promise<void> {
@@ -159,7 +159,7 @@ export async function renewLeases(
 
 /** Ends the running records that match, as interrupted. */
 export async function interruptRecords(
-  services: Services,
+  services: Pick<Services, "store">,
   where: Prisma.AuditRecordWhereInput,
 ): Promise<void> {
   const running = await services.store.db.auditRecord.findMany({

@@ -15,6 +15,10 @@ const line = callRecord.array();
 /** A flush costs about as much CPU as a call. So while calls overlap, flushes keep this far apart, and more share one. */
 const BETWEEN_FLUSHES_MS = 10;
 
+export function journalsIn(dataDir: string): string {
+  return path.resolve(dataDir, "journal");
+}
+
 function afterThisStep(): Promise<void> {
   return new Promise((resolve) => process.nextTick(resolve));
 }

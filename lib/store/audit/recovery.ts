@@ -4,10 +4,12 @@ import { interruptRecords, writeRecords, type CallRecord } from "./call-records"
 import { listJournals, replayJournal } from "./journal";
 import { INTERRUPTED, RUNNING } from "./values";
 
+type Parts = Pick<Services, "store" | "clock" | "log">;
+
 const FOREIGN_KEPT_MS = 30 * 86_400_000;
 
 /** Servers of different stores can have one data folder, such as the default one. Each leaves the other's journals. */
-async function isForeign({ store, clock }: Services, records: readonly CallRecord[]): Promise<boolean> {
+async function isForeign({ store, clock }: Parts, records: readonly CallRecord[]): Promise<boolean> {
   if (!records.some(({ at }) => at > clock.now() - FOREIGN_KEPT_MS)) return false;
   const tenantIds = [...new Set(records.map(({ tenantId }) => tenantId))];
   return (await store.db.tenant.count({ where: { id: { in: tenantIds } } })) === 0;
@@ -18,7 +20,7 @@ export class Recovery {
   readonly #leftAlone: Set<string>;
 
   constructor(
-    private readonly services: Services,
+    private readonly services: Parts,
     private readonly journals: string,
     private readonly processId: string,
   ) {
@@ -27,13 +29,17 @@ export class Recovery {
 
   /** What fails is logged, and tried again by the next run. */
   async run(): Promise<void> {
+    await this.replayJournals();
+    await this.#interruptAbandoned().catch(this.#logFailure);
+  }
+
+  async replayJournals(): Promise<void> {
     const others = await listJournals(this.journals).catch(this.#logFailure);
     for (const processId of others ?? []) {
       if (this.#leftAlone.has(processId)) continue;
       const store = (records: CallRecord[]): Promise<boolean> => this.#store(processId, records);
       await replayJournal(this.journals, processId, store).catch(this.#logFailure);
     }
-    await this.#interruptAbandoned().catch(this.#logFailure);
   }
 
   async #store(processId: string, records: CallRecord[]): Promise<boolean> {

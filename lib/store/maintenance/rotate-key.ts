@@ -2,7 +2,10 @@ import { buffer } from "node:stream/consumers";
 import type { Logger } from "pino";
 import type { Clock } from "../../core/base/clock";
 import { invalid, Problem } from "../../core/base/problem";
+import { journalsIn } from "../audit/journal";
+import { Recovery } from "../audit/recovery";
 import { makeKeyFile, readKeyFile, replaceKeyFile, rootKeyFile } from "../embedded/data-folder";
+import { newId } from "../ids";
 import { Keys } from "../keys";
 import { INSTALLATION, wrongRootKey, type StoreLocation } from "../open";
 import { CHANNEL } from "../postgres/replica-channel";
@@ -80,6 +83,7 @@ export async function rotateKey(
   newKey: string | undefined,
   clock: Clock,
   log: Logger,
+  dataDir?: string,
 ): Promise<Rotation> {
   const keyFile =
     "dataDir" in location && location.rootKey === undefined ? rootKeyFile(location.dataDir) : undefined;
@@ -92,6 +96,9 @@ export async function rotateKey(
     throw invalid("TOOLSCOPE_NEW_SECRET", "must be set to the new root key");
 
   return withExistingStore(location, clock, log, async (store) => {
+    // What a killed server has left in its journal is sealed with the old key too.
+    if (dataDir !== undefined)
+      await new Recovery({ store, clock, log }, journalsIn(dataDir), newId()).replayJournals();
     if (keyFile !== undefined) return rotateKeyFile(store, keyFile, new Date(clock.now()));
     return { resealed: await moveTo(store, new Keys(newKey ?? "")), oldKeyFile: undefined };
   });

@@ -3,10 +3,15 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { open, type FileHandle } from "node:fs/promises";
 import { join } from "node:path";
+import pino from "pino";
 import { describe, expect, inject, it, onTestFinished, vi } from "vitest";
+import { systemClock } from "../../../../lib/core/base/clock";
+import { readEnvironment } from "../../../../lib/entry/server/environment";
+import { rotateKey } from "../../../../lib/store/maintenance/rotate-key";
 import { livePrompt, liveResource } from "../../../fixtures/live/offer";
 import { addLive } from "../../entry/relay/support";
-import { Gateway, Person, useGateway } from "../../harness";
+import { Gateway, Person, Tenant, tenantConfig, useGateway } from "../../harness";
+import { createStorage } from "../../harness/storage";
 import { decide, heldId, teamWith, UNMANAGED } from "../../tools/policy/support";
 
 const gateway = useGateway(UNMANAGED);
@@ -274,3 +279,26 @@ if (inject("databaseUrl"))
       expect(await recordsOf(ada)).toEqual(["read ok", "write ok", "quiet ok"]);
     });
   });
+
+it("a payload that was left in a journal can be read after the root key is rotated", async () => {
+  const own = new Gateway();
+  onTestFinished(() => own.dispose());
+  // The prepared embedded store has a root key already.
+  own.storage = await createStorage();
+  const { env, dataDir } = own.storage;
+  const [TOOLSCOPE_SECRET, newKey] = ["a".repeat(32), "b".repeat(32)];
+  const config = { tenants: [tenantConfig("acme", { recordPayloads: true })] };
+  await own.start({ config, env: { TOOLSCOPE_SECRET } });
+  const tenant = new Tenant(own, "acme");
+  await tenant.addProvider({ tools: ["read"] });
+  stopBatches(own);
+  await tenant.bob.mcp().call("tracker__read", { text: "kept" });
+  await own.stop();
+
+  const { store } = readEnvironment({ ...env, TOOLSCOPE_SECRET }, dataDir);
+  await rotateKey(store, newKey, systemClock, pino({ level: "silent" }), dataDir);
+
+  await own.start({ env: { TOOLSCOPE_SECRET: newKey } });
+  const [{ id }] = await tenant.ada.items("audit?action=tool.call");
+  expect((await tenant.ada.get(`audit/${id}/payload`)).arguments).toEqual({ text: "kept" });
+});
