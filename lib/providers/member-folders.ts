@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { Db } from "../store/store";
 import { MEMBER, memberPathsOf } from "../upstream/stdio/member-paths";
 import { definitionOf } from "./tenant-setup";
@@ -9,10 +8,13 @@ export async function parentsOfMemberFolders(db: Db): Promise<string[]> {
   return rows.flatMap((row) => memberPathsOf(definitionOf(row))).map(({ parent }) => parent);
 }
 
-/** Of these names of cache folders, those that are the id of a provider or a member. */
-export async function existingCacheOwners(db: Db, names: string[]): Promise<string[]> {
-  const ids = names.filter((name) => z.guid().safeParse(name).success);
+/** Of these ids, those of a tenant, a provider or a member. */
+export async function existingCacheOwners(db: Db, ids: string[]): Promise<string[]> {
   const query = { where: { id: { in: ids } }, select: { id: true } };
-  const rows = [...(await db.provider.findMany(query)), ...(await db.member.findMany(query))];
-  return rows.map(({ id }) => id);
+  const found = await Promise.all([
+    db.tenant.findMany(query),
+    db.provider.findMany(query),
+    db.member.findMany(query),
+  ]);
+  return found.flat().map(({ id }) => id);
 }

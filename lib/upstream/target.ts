@@ -5,6 +5,7 @@ import type { MemberPath } from "./stdio/member-paths";
 
 /** Whose cache a program uses. A shared program has no member. */
 export interface CacheOwner {
+  readonly tenantId: string;
   readonly providerId: string;
   readonly memberId: string | null;
 }

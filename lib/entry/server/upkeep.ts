@@ -132,7 +132,7 @@ export class Upkeep {
   /** No other replica can do this. */
   #sweepOwnDisk(): Promise<void> {
     const { services, sandbox } = this.parts;
-    return sandbox.sweepCaches((names) => existingCacheOwners(services.store.db, names));
+    return sandbox.sweepCaches((ids) => existingCacheOwners(services.store.db, ids));
   }
 
   async #flush(): Promise<void> {

@@ -18,12 +18,12 @@ function scopeHeaders(scope: Scope): Record<string, string> {
 function programOf(
   { id: providerId, definition }: Provider,
   credential: Credential,
-  { member }: Scope,
+  { tenant, member }: Scope,
 ): Program | null {
   const { command, shared: isShared } = definition;
   if (command === null) return null;
   const { args, env, cwd, memberPaths } = forMember(definition, member);
-  const owner = { providerId, memberId: isShared ? null : member.id };
+  const owner = { tenantId: tenant.id, providerId, memberId: isShared ? null : member.id };
   const sandbox = definition.sandbox ? { variables: Object.values(env), readable: [], owner } : null;
   return { command, args, cwd, env: { ...env, ...credential.env }, sandbox, memberPaths, isShared };
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import {
   existsSync,
   mkdirSync,
@@ -7,6 +8,7 @@ import {
   renameSync,
   rmSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -234,6 +236,8 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
     await fs("writeFileSync", note, "kept");
     const ofOperator = path.resolve(caches[0], "../../of-the-operator");
     mkdirSync(ofOperator);
+    const ofOtherStore = path.resolve(caches[0], "../../..", randomUUID(), randomUUID());
+    mkdirSync(ofOtherStore, { recursive: true });
     const afterUpkeep = async () => {
       await gateway.runtime.upkeep.run();
       return caches.map((cache) => existsSync(cache));
@@ -248,7 +252,11 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
 
     await ada.send("DELETE", "providers/local");
     expect(await afterUpkeep()).toEqual([false, false]);
-    expect(existsSync(ofOperator)).toBe(true);
+    expect([ofOperator, ofOtherStore].map((folder) => existsSync(folder))).toEqual([true, true]);
+
+    utimesSync(path.dirname(ofOtherStore), 0, 0);
+    await afterUpkeep();
+    expect(existsSync(ofOtherStore)).toBe(false);
   });
 
   it("keeps what bunx installs in the temp folder over a restart, for that member alone", async () => {

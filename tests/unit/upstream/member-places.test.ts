@@ -17,7 +17,11 @@ const PROGRAM = {
   isShared: false,
 };
 
-const NEEDS = { variables: [], readable: [], owner: { providerId: "notes", memberId: null } };
+const NEEDS = {
+  variables: [],
+  readable: [],
+  owner: { tenantId: "acme", providerId: "notes", memberId: null },
+};
 
 it.skipIf(!HAS_SANDBOX)("hides members' folders after their provider is deleted and a restart", async () => {
   const root = realpathSync(mkdtempSync(path.join(tmpdir(), "toolscope-places-")));

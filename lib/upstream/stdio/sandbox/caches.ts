@@ -1,20 +1,22 @@
 // A cache holds code that runs at the next start, and whatever a program saves beside that code. So each member has
 // one of their own for each provider, in the data folder, which no other program sees.
-import { rm } from "node:fs/promises";
+import { rm, utimes } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import type { CacheOwner } from "../../target";
 import { inHome } from "./home";
-import { entriesIn, realPaths } from "./paths";
+import { entriesIn, realPaths, statOf } from "./paths";
 
 const CACHES = "caches";
 const SHARED = "shared";
+/** Servers of different stores can have one data folder, so a tenant that this store lacks may be another's. */
+const FOREIGN_KEPT_MS = 30 * 86_400_000;
 
-/** Of the providers and members with these ids, those that still exist. */
+/** Of the tenants, providers and members with these ids, those that still exist. */
 export type FindExisting = (ids: string[]) => Promise<string[]>;
 
-export function cacheFolderOf(dataDir: string, { providerId, memberId }: CacheOwner): string {
-  return path.join(dataDir, CACHES, providerId, memberId ?? SHARED);
+export function cacheFolderOf(dataDir: string, { tenantId, providerId, memberId }: CacheOwner): string {
+  return path.join(dataDir, CACHES, tenantId, providerId, memberId ?? SHARED);
 }
 
 /** Most programs follow the first. The others are for npx, uvx, pnpm and bunx. */
@@ -34,14 +36,24 @@ function ownersFoldersIn(folder: string): string[] {
   return entriesIn(folder).filter((entry) => z.guid().safeParse(path.basename(entry)).success);
 }
 
-/** Deletes those whose provider or member is gone, and nothing that Toolscope did not make. */
+export async function noteCacheUsed(dataDir: string, { tenantId }: CacheOwner): Promise<void> {
+  const now = new Date();
+  await utimes(path.join(dataDir, CACHES, tenantId), now, now).catch(() => undefined);
+}
+
+function isUsedLately(folder: string): boolean {
+  return Date.now() - Number(statOf(folder)?.mtimeMs ?? 0) < FOREIGN_KEPT_MS;
+}
+
+/** Deletes those whose owner is gone, and nothing that Toolscope did not make. */
 export async function sweepCaches(dataDir: string, findExisting: FindExisting): Promise<void> {
-  const ofProviders = ownersFoldersIn(path.join(dataDir, CACHES));
-  const folders = [...ofProviders.flatMap(ownersFoldersIn), ...ofProviders];
-  if (folders.length === 0) return;
-  const ids = new Set(folders.map((folder) => path.basename(folder)));
-  const kept = new Set(await findExisting([...ids]));
-  for (const folder of folders) {
-    if (!kept.has(path.basename(folder))) await rm(folder, { recursive: true, force: true });
+  for (const ofTenant of ownersFoldersIn(path.join(dataDir, CACHES))) {
+    const ofProviders = ownersFoldersIn(ofTenant);
+    const folders = [ofTenant, ...ofProviders, ...ofProviders.flatMap(ownersFoldersIn)];
+    const ids = new Set(folders.map((folder) => path.basename(folder)));
+    const existing = new Set(await findExisting([...ids]));
+    const gone = folders.filter((folder) => !existing.has(path.basename(folder)));
+    if (gone.includes(ofTenant) && isUsedLately(ofTenant)) continue;
+    for (const folder of gone) await rm(folder, { recursive: true, force: true });
   }
 }

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { homedir, tmpdir } from "node:os";
 import path from "node:path";
 import type { CacheOwner } from "../../target";
-import { cacheFolderOf, cacheVariables } from "./caches";
+import { cacheFolderOf, cacheVariables, noteCacheUsed } from "./caches";
 import { accessTo, type FileRule, type FileRules } from "./file-rules";
 import { copyWithoutLogins, variableNaming } from "./package-settings";
 import { isWithin, makeFolders, realPaths, statOf, type Link } from "./paths";
@@ -73,6 +73,7 @@ function variablesNamingCopies(rules: readonly FileRule[]): Record<string, strin
 export async function ownFiles(common: FileRules, wanted: Wanted): Promise<OwnFiles> {
   const { dataDir, owner, settings, given, installsInTemp } = wanted;
   const cache = await madeIn(dataDir, (data) => cacheFolderOf(data, owner));
+  await noteCacheUsed(dataDir, owner);
   const temp = IS_MAC ? await tempFolderFor(owner) : undefined;
   const folders = [cache, temp].filter((folder) => folder !== undefined);
   // A replica may have no data folder that it can write to. The sandbox's /dev/shm is always the process's own.

@@ -1,9 +1,10 @@
 // Package managers need their settings to find the right registry, but those also hold the operator's logins.
 // So a program reads copies without them.
-import { createHash, randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { mkdir, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import path from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import {
   isSwitch,
   looksSecret,
@@ -106,17 +107,6 @@ export function withoutLogins(settings: string, variables: readonly string[]): s
   return lines.flatMap((line) => lineWithoutLogin(line.replace(LOGIN_IN_ADDRESS, ""))).join("\n");
 }
 
-/** A copy that was cut short would be used for good, and may lack its registry. */
-async function writeWhole(file: string, text: string): Promise<void> {
-  const draft = `${file}.${randomUUID()}`;
-  try {
-    await writeFile(draft, text, { mode: 0o600, flush: true });
-    await rename(draft, file);
-  } finally {
-    await rm(draft, { force: true });
-  }
-}
-
 /** Returns undefined if it cannot be made. */
 export async function copyWithoutLogins(
   file: string,
@@ -127,8 +117,10 @@ export async function copyWithoutLogins(
     const text = withoutLogins(await readFile(file, "utf8"), variables);
     const copy = path.join(dataDir, COPIES, createHash("sha256").update(text).digest("hex"));
     await mkdir(path.dirname(copy), { recursive: true, mode: 0o700 });
-    if (!statOf(copy)) await writeWhole(copy, text);
-    return copy;
+    // One that a full disk has cut short may lack its registry.
+    const isWhole = (): boolean => statOf(copy)?.size === BigInt(Buffer.byteLength(text));
+    if (!isWhole()) await writeFileAtomic(copy, text, { mode: 0o600 });
+    return isWhole() ? copy : undefined;
   } catch {
     return undefined;
   }
