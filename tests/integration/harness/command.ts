@@ -81,3 +81,8 @@ export function expectBadInput(exit: Exit, cause: RegExp): void {
   expect(exit).toEqual({ code: 2, stdout: "", stderr: expect.stringMatching(cause) });
   expect(exit.stderr).not.toMatch(/^\s+at /m);
 }
+
+/** The error behind such an exit, for a test that runs the command's work in its own process. */
+export function refusal(cause: RegExp, status = 400): object {
+  return { status, message: expect.stringMatching(cause) };
+}

@@ -1,7 +1,8 @@
 import { readdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { Command, expectBadInput, run } from "../../harness/command";
+import { startServer } from "../../../../lib/entry/server/start";
+import { Command, expectBadInput, refusal, run } from "../../harness/command";
 import { createStorage, type Storage } from "../../harness/storage";
 
 let storage: Storage;
@@ -40,14 +41,21 @@ describe("serve", () => {
   });
 
   it.each([
-    [["--config", "missing.yaml"], {}, /missing\.yaml/],
-    [["--port", "seventy"], {}, /port/],
-    [["--colour"], {}, /--colour/],
-    [[], { TOOLSCOPE_SECRET: "short" }, /TOOLSCOPE_SECRET.*32/],
-    [[], { DATABASE_URL: "postgresql://127.0.0.1:1/none" }, /TOOLSCOPE_SECRET/],
-    [[], { TOOLSCOPE_URL: "not an address" }, /TOOLSCOPE_URL/],
-    [[], { TOOLSCOPE_EGRESS_ALLOW: "127.0.0.0/99" }, /TOOLSCOPE_EGRESS_ALLOW/],
-  ])("exits 2 on %j with %j", async (args, env, cause) => {
-    expectBadInput(await run(serve(...args), env), cause);
+    [["--port", "seventy"], /port/],
+    [["--colour"], /--colour/],
+  ])("exits 2 on %j", async (args, cause) => {
+    expectBadInput(await run(serve(...args)), cause);
+  });
+
+  it.each([
+    [{ configFile: "missing.yaml" }, /missing\.yaml/],
+    [{ env: { TOOLSCOPE_SECRET: "short" } }, /TOOLSCOPE_SECRET.*32/],
+    [{ env: { DATABASE_URL: "postgresql://127.0.0.1:1/none" } }, /TOOLSCOPE_SECRET/],
+    [{ env: { TOOLSCOPE_URL: "not an address" } }, /TOOLSCOPE_URL/],
+    [{ env: { TOOLSCOPE_EGRESS_ALLOW: "127.0.0.0/99" } }, /TOOLSCOPE_EGRESS_ALLOW/],
+  ])("refuses %j as bad input too", async (given, cause) => {
+    const usual = { port: 0, host: "127.0.0.1", dataDir: storage.dataDir, env: {}, dashboard: false };
+
+    await expect(startServer({ ...usual, ...given })).rejects.toMatchObject(refusal(cause));
   });
 });

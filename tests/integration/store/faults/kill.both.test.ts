@@ -7,13 +7,14 @@ import {
   ADA_KEY,
   BOB_KEY,
   BOB_TOOLS,
+  Gateway,
   Person,
   provider,
   seen,
   tenantConfig,
   type Caller,
 } from "../../harness";
-import { Command, expectBadInput, run } from "../../harness/command";
+import { Command, refusal } from "../../harness/command";
 import { createStorage, type Storage } from "../../harness/storage";
 import { decide, heldId } from "../../tools/policy/support";
 import { holdLocks, lockWaiters } from "./sql";
@@ -95,10 +96,9 @@ it("serve loses nothing to kill -9 at its first start or among writes and calls,
   spending.release();
   closing.release();
 
-  expectBadInput(
-    await run(args, { ...storage.env, TOOLSCOPE_SECRET: "another".repeat(6) }),
-    /TOOLSCOPE_SECRET/,
-  );
+  const withAnotherKey = Object.assign(new Gateway(), { storage });
+  const refused = withAnotherKey.start({ env: { TOOLSCOPE_SECRET: "another".repeat(6) } });
+  await expect(refused).rejects.toMatchObject(refusal(/TOOLSCOPE_SECRET/));
   const second = new Command(args, storage.env);
   server.url = (await second.ready()).url;
 

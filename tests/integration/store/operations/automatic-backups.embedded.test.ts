@@ -53,6 +53,25 @@ it("a backup and its folder are flushed while the older one is still there", asy
   expect(await status()).toMatchObject({ kept: 1, failure: null, overdue: false });
 });
 
+it("the newest backups are kept, and one from a wrong clock neither counts nor puts the next off", async () => {
+  const backups = async () =>
+    (await fs.readdir(inFolder())).filter((name) => name.endsWith(".backup")).sort();
+  const [oldest, older, future] = [2020, 2021, 2999].map(
+    (year) => `toolscope-${year}-01-01T00-00-00Z.backup`,
+  );
+  for (const name of await backups()) await fs.rm(inFolder(name));
+  for (const name of [oldest, older, future]) await fs.writeFile(inFolder(name), "");
+  const keep = vi.spyOn(gateway.runtime.services.settings.store, "keepBackups", "get").mockReturnValue(2);
+  onTestFinished(() => keep.mockRestore());
+
+  await nextDay();
+
+  const today = new Date(gateway.now).toISOString().slice(0, 10);
+  expect(await backups()).toEqual([older, expect.stringContaining(today), future]);
+  expect(gateway.logs.join()).not.toContain("upkeep failed");
+  for (const name of [older, future]) await fs.rm(inFolder(name));
+});
+
 it("what a killed process left of a backup or of the log is removed, and nothing else", async () => {
   const backup = "toolscope-2020-01-01T00-00-00Z.backup";
   const left = [`${backup}.4711`, "revocations.jsonl.4711", `${backup}.gpg`, "notes.1"];

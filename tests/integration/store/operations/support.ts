@@ -1,8 +1,23 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { ADA_TOOLS, Gateway, seen, Tenant, tenantConfig } from "../../harness";
+import { run } from "../../harness/command";
+import type { Storage } from "../../harness/storage";
 
 /** Text that a careless dump or SQL literal would change. */
 export const AWKWARD = 'it\'s \\ "q" $$ \u2028 \n\r 😀 \\u0000';
+
+/** Several slices when it is read, and in hexadecimal more than a restore's batch. */
+const LARGE_BYTES = 600_000;
+
+export function command(name: string[], { dataDir, env }: Storage, more: Record<string, string> = {}) {
+  return run([...name, "--data-dir", dataDir], { ...env, ...more });
+}
+
+export async function rootKeyOf({ dataDir, env }: Storage): Promise<string> {
+  return env.TOOLSCOPE_SECRET ?? (await readFile(join(dataDir, "secret"), "utf8")).trim();
+}
 
 export function newGateway(): Gateway {
   const gateway = new Gateway();
@@ -26,7 +41,7 @@ export async function usedGateway(more: Record<string, unknown> = {}, gateway = 
     auth: { type: "shared", secret: "a-shared-key" },
   });
   await bob.mcp().call("tracker__list_issues");
-  await ada.mcp().call("tracker__purge", { text: AWKWARD, large: "x".repeat(1_500_000) });
+  await ada.mcp().call("tracker__purge", { text: AWKWARD, large: "x".repeat(LARGE_BYTES) });
   await gateway.runtime.callLog.flush();
   return { gateway, ada, bob };
 }

@@ -1,13 +1,10 @@
-import { existsSync } from "node:fs";
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
-import { expect, inject, it } from "vitest";
+import { expect, it } from "vitest";
 import { DAY } from "../../harness";
 import { usedGateway } from "./support";
 
-it("records go when their time is up, the hourly jobs run once, and the embedded store keeps its newest backups", async () => {
+it("records go when their time is up, and the hourly jobs run once", async () => {
   const { gateway, ada } = await usedGateway({
-    store: { keepCalls: DAY, keepChanges: 3 * DAY, keepBackups: 2 },
+    store: { keepCalls: DAY, keepChanges: 3 * DAY },
   });
   const { upkeep } = gateway.runtime;
   await ada.mcp().request("prompts/get", { name: "tracker__brief" });
@@ -15,32 +12,24 @@ it("records go when their time is up, the hourly jobs run once, and the embedded
   const kinds = async () =>
     new Set((await ada.items("audit")).map(({ detail }) => ("milliseconds" in detail ? "call" : "change")));
   expect(await ada.items("audit?outcome=unknown")).toHaveLength(2);
-  const folder = join(gateway.storage!.dataDir, "backups");
-  const kept = async () =>
-    existsSync(folder) ? (await readdir(folder)).filter((name) => name.endsWith(".backup")) : [];
 
   gateway.advance(DAY - 60);
   await upkeep.runIfDue();
   gateway.advance(120);
   await upkeep.runIfDue();
   expect(await kinds()).toEqual(new Set(["call", "change"]));
-  const [oldest] = await kept();
 
   for (const left of [["change"], []]) {
     gateway.advance(DAY);
     await upkeep.runIfDue();
     expect(await kinds()).toEqual(new Set(left));
   }
-  const backups = await kept();
-  expect(backups).toHaveLength(inject("databaseUrl") ? 0 : 2);
-  expect(backups).not.toContain(oldest);
 
-  // A clock that was wrong for a while puts off neither.
+  // A clock that was wrong for a while puts nothing off.
   gateway.advance(-30 * DAY);
   await upkeep.runIfDue();
   const { sweptAt } = await gateway.runtime.store.db.installation.findFirstOrThrow();
   expect(sweptAt?.getTime()).toBe(gateway.runtime.services.clock.now());
-  if (!inject("databaseUrl")) expect(await kept()).toHaveLength(3);
 });
 
 it("metrics count calls and discoveries by outcome, and name nobody", async () => {
