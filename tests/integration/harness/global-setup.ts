@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import pg from "pg";
 import pino from "pino";
 import type { TestProject } from "vitest/node";
@@ -24,6 +25,8 @@ async function prepareDatabase(project: TestProject, cluster: string): Promise<T
 }
 
 async function prepareDataFolder(project: TestProject): Promise<TearDown> {
+  // As in the workers, optimizing WebAssembly that runs once would cost more than running it.
+  setFlagsFromString("--liftoff-only");
   // Imported late, since the build generates the database client.
   const { openStore } = await import("../../../lib/store/open");
   const dataDir = await mkdtemp(join(tmpdir(), "toolscope-test-"));

@@ -1,7 +1,12 @@
 import { inject } from "vitest";
 
-/** Where both stores are tested, each takes half of a property's cases instead of both taking the same ones. */
+/** A case takes twice as long there. */
+const EMBEDDED_SHARE = 1 / 4;
+
+/** Where both stores are tested, they divide a property's cases instead of both taking the same ones. */
 export function shareOfRuns(seed: number, numRuns: number): { seed: number; numRuns: number } {
   if (!process.env.TOOLSCOPE_TEST_DATABASE_URL) return { seed, numRuns };
-  return { seed: inject("databaseUrl") ? seed + 1 : seed, numRuns: Math.ceil(numRuns / 2) };
+  const onEmbedded = Math.ceil(numRuns * EMBEDDED_SHARE);
+  if (!inject("databaseUrl")) return { seed, numRuns: onEmbedded };
+  return { seed: seed + 1, numRuns: Math.max(1, numRuns - onEmbedded) };
 }

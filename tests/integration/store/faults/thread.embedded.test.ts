@@ -69,6 +69,22 @@ it("after PostgreSQL has crashed, its transaction goes no further, and nothing c
   expect((await bob.mcp().call(LIST_ISSUES)).status).toBe(200);
 });
 
+it("the write-ahead log is cut back while it serves", async () => {
+  const { store } = gateway.runtime;
+  const replayedFrom = () => store.db.$queryRaw`SELECT redo_lsn::text FROM pg_control_checkpoint()`;
+  const before = await replayedFrom();
+
+  // Each begins another file of 16 MiB.
+  for (let files = 0; files < 5; files += 1) {
+    await store.write(
+      {},
+      ({ db }) => db.$executeRaw`SELECT pg_logical_emit_message(false, '', ''), pg_switch_wal()`,
+    );
+  }
+
+  await expect.poll(replayedFrom).not.toEqual(before);
+});
+
 it("a thread that is stuck is replaced, and does not keep the server from stopping", async () => {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
   await gateway.start();

@@ -134,34 +134,6 @@ it("the limit on a policy's rules is a setting", async () => {
   await expect(readConfig(`${path}/config.json`, {})).rejects.toThrow(/policy.*limit of 2 rules/);
 });
 
-it("a write whose commit fails is not acknowledged, and the store serves on", async () => {
-  const { store } = gateway.runtime;
-
-  const write = store.write({}, async ({ db }) => {
-    await db.$executeRaw`CREATE TEMPORARY TABLE checked_late (n int UNIQUE DEFERRABLE INITIALLY DEFERRED)`;
-    await db.$executeRaw`INSERT INTO checked_late VALUES (1), (1)`;
-  });
-
-  await expect(write).rejects.toThrow(/unique/i);
-  expect(await store.write({}, ({ db }) => db.installation.count())).toBe(1);
-});
-
-it("the embedded store's write-ahead log is cut back while it serves", async () => {
-  const { store } = gateway.runtime;
-  const replayedFrom = () => store.db.$queryRaw`SELECT redo_lsn::text FROM pg_control_checkpoint()`;
-  const before = await replayedFrom();
-
-  // Each begins another file of 16 MiB.
-  for (let files = 0; files < 5; files += 1) {
-    await store.write(
-      {},
-      ({ db }) => db.$executeRaw`SELECT pg_logical_emit_message(false, '', ''), pg_switch_wal()`,
-    );
-  }
-
-  await expect.poll(replayedFrom).not.toEqual(before);
-});
-
 it("at shutdown every call is recorded, also one that is cut short", async () => {
   const { tracker, ada, bob } = await gateway.team();
   const hold = tracker.hold({ ...CALL, key: BOB_KEY });

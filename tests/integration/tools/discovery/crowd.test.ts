@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { BOB_KEY, BOB_TOOLS, seen, stateOf, useGateway } from "../../harness";
+import { BOB_KEY, BOB_TOOLS, seen, useGateway } from "../../harness";
 
 const MEMBERS = 24;
 
@@ -65,13 +65,6 @@ it("an admin's write goes before members' writes that were waiting", async () =>
   );
   await Promise.all([...crowd, store.write({ tenantId }, note("admin"))]);
   expect(order.indexOf("admin")).toBeLessThan(15);
-});
-
-it("a failure is stored although the provider's message holds half a character", async () => {
-  const { tracker, bob } = await gateway.team();
-  const error = { code: -32603, message: "Cut short \ud83d" };
-  tracker.fail({ status: 500, body: JSON.stringify({ jsonrpc: "2.0", id: null, error }) });
-  expect(stateOf(await bob.turn(), "tracker").failure?.message).toContain("Cut short");
 });
 
 it("a turn answers when its budget ends, even if the store keeps its discovery waiting", async () => {

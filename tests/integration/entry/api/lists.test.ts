@@ -3,7 +3,7 @@ import { FAILURE_KINDS, ROLES } from "../../../../lib/core/base/fields";
 import { operations } from "../../../../lib/entry/api/contract";
 import type { Operation } from "../../../../lib/entry/api/contract/operation";
 import { memberConfig, useGateway, type Caller } from "../../harness";
-import { fillLists, ODD_NAMES } from "./list-rows";
+import { fillLists } from "./list-rows";
 
 type Key = (item: any) => string | number | null;
 
@@ -116,13 +116,6 @@ describe.each(LISTS)("%s", (id, path, identity, keys) => {
 });
 
 describe("a search", () => {
-  it("finds odd characters as they are, in any letter case", async () => {
-    for (const name of ODD_NAMES) {
-      const found = await ada.items(`members?search=${encodeURIComponent(name.toUpperCase().slice(1))}`);
-      expect(found.map((member) => member.name)).toEqual([name]);
-    }
-  });
-
   it("finds rows by their member, provider, tool or message, but only within the caller's reach", async () => {
     const found = async (path: string, name: string, caller: Caller = ada) => [
       ...new Set((await caller.items(path)).map((item) => item[name])),

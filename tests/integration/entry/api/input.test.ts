@@ -1,12 +1,16 @@
-import { describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it } from "vitest";
 import { useGateway } from "../../harness";
 
-const gateway = useGateway();
+const gateway = useGateway({ tenants: { unchanged: {} } });
 const url = "http://127.0.0.1:1/mcp";
 const added = (more: object) => ["POST", "providers", { slug: "wiki", url, ...more }] as const;
 const CONNECTION = "members/me/connections/tracker";
 
 describe("bad input", () => {
+  // Nothing here may change it, so one tenant serves every row.
+  const { ada } = gateway.tenant("unchanged");
+  beforeAll(() => ada.post("providers", { slug: "tracker", url, auth: { type: "per-user" } }));
+
   it.each([
     ["slug", ...added({ slug: "Not A Slug" })],
     ["slug", ...added({ slug: "toolscope" })],
@@ -39,7 +43,6 @@ describe("bad input", () => {
   ])(
     "in %s of %s %s %j is a problem that names the field, and changes nothing",
     async (field, method, path, body) => {
-      const { ada } = await gateway.team();
       const before = await ada.items("audit");
 
       const answer = await ada.send(method, path, body);
@@ -61,7 +64,7 @@ describe("bad input", () => {
     ["a body nested too deeply", `{"tools":${"[".repeat(5000)}${"]".repeat(5000)}}`, 400, /128/],
     ["a body of more than 1 MiB", JSON.stringify({ name: "x".repeat(1_100_000) }), 413, /limit of 1 MiB/],
   ])("such as %s is refused with its cause", async (_, body, status, cause) => {
-    const answer = await gateway.tenant().ada.send("POST", "providers", body);
+    const answer = await ada.send("POST", "providers", body);
 
     expect([answer.status, answer.body.detail]).toEqual([status, expect.stringMatching(cause)]);
   });
@@ -77,7 +80,7 @@ describe("bad input", () => {
     ["GET", "no/such/route"],
     ["GET", "/tenants/%00/members"],
   ])("such as %s %s is the caller's error", async (method, path) => {
-    const { status, body } = await gateway.tenant().ada.send(method, path);
+    const { status, body } = await ada.send(method, path);
 
     expect(status).toBeOneOf([400, 404]);
     expect(body.status).toBe(status);

@@ -1,0 +1,93 @@
+// The two stores run the same SQL through different drivers, on different builds of PostgreSQL.
+// Most features are tested on one store, so this holds what could come out differently on the other.
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { OtlpReceiver } from "../../fixtures/otlp-receiver";
+import { ODD_NAMES } from "../entry/api/list-rows";
+import { BOB_KEY, stateOf, useGateway } from "../harness";
+
+const receiver = new OtlpReceiver();
+const env = { OTEL_TRACES_EXPORTER: "none" };
+beforeAll(async () => void Object.assign(env, (await receiver.start()).env));
+afterAll(() => receiver.close());
+
+const gateway = useGateway({ env });
+
+it("a raw statement takes and returns each type as the same value", async () => {
+  const at = new Date("2026-03-29T01:30:00.123Z");
+  const id = "0195e0a0-0000-7000-8000-000000000000";
+  const texts = ['a "quoted", {braced} \\ 😀', "", "NULL"];
+
+  const rows = await gateway.runtime.store.db.$queryRaw`
+    SELECT ${at}::timestamptz AS at, ${id}::uuid AS id, ${[id]}::uuid[] AS ids, ${texts}::text[] AS texts,
+      ${7}::int AS small, ${2n ** 60n}::bigint AS large, ${[1, 2]}::int[] AS numbers, ${0.5}::float8 AS half,
+      ${true}::boolean AS flag, ${null}::text AS nothing, ${JSON.stringify({ texts })}::text::jsonb AS document`;
+
+  const numbers = { small: 7, large: 2n ** 60n, numbers: [1, 2], half: 0.5 };
+  expect(rows).toEqual([
+    { at, id, ids: [id], texts, ...numbers, flag: true, nothing: null, document: { texts } },
+  ]);
+});
+
+it("a search finds odd characters as they are, in any letter case, and pages keep their order", async () => {
+  const { ada } = gateway.tenant();
+  for (const [index, name] of ODD_NAMES.entries()) await ada.put(`members/hosted-${index}`, { name });
+  const namesIn = (members: any[]) => members.map(({ name }) => name);
+
+  for (const name of ODD_NAMES) {
+    const found = await ada.items(`members?search=${encodeURIComponent(name.toUpperCase().slice(1))}`);
+    expect(namesIn(found)).toEqual([name]);
+  }
+  const path = "members?search=hosted&sort=-name&limit=2";
+  const { items, nextCursor } = await ada.get(path);
+  const rest = await ada.items(`${path}&cursor=${nextCursor}`);
+  expect(namesIn([...items, ...rest])).toEqual(ODD_NAMES.toSorted().reverse());
+});
+
+it("a failure is stored although the provider's message holds half a character", async () => {
+  const { tracker, bob } = await gateway.team();
+  const error = { code: -32603, message: "Cut short \ud83d" };
+  tracker.fail({ status: 500, body: JSON.stringify({ jsonrpc: "2.0", id: null, error }) });
+  expect(stateOf(await bob.turn(), "tracker").failure?.message).toContain("Cut short");
+});
+
+it("a write whose commit fails is not acknowledged, and the store serves on", async () => {
+  const { store } = gateway.runtime;
+
+  const write = store.write({}, async ({ db }) => {
+    await db.$executeRaw`CREATE TEMPORARY TABLE checked_late (n int UNIQUE DEFERRABLE INITIALLY DEFERRED)`;
+    await db.$executeRaw`INSERT INTO checked_late VALUES (1), (1)`;
+  });
+
+  await expect(write).rejects.toThrow(/unique/i);
+  expect(await store.write({}, ({ db }) => db.installation.count())).toBe(1);
+});
+
+it("the reports that count in SQL return numbers and times", async () => {
+  const { tracker, ada, bob } = await gateway.team();
+  await Promise.all([ada.turn(), bob.mcp().call("tracker__list_issues")]);
+  expect((await ada.get("usage")).total).toMatchObject({ tools: 4, usedTools: 1, calls: 1 });
+  tracker.revokeKey(BOB_KEY);
+  await ada.post("overlays/refresh");
+
+  const { rejected, providers } = await ada.get("overview");
+
+  const now = new Date(gateway.now).toISOString();
+  expect(rejected.items).toMatchObject([
+    { verdict: "personal", affected: 1, of: 2, members: [bob.email], since: now, answeredAt: now },
+  ]);
+  expect(providers).toMatchObject([{ health: "answering", rejectedMembers: 1 }]);
+});
+
+it("the trigger queues each audit record, which is then delivered once", async () => {
+  const { ada, bob, tenant } = await gateway.team();
+  await bob.mcp().call("tracker__list_issues");
+
+  gateway.advance(60);
+  await gateway.runtime.callLog.flush();
+  await gateway.runtime.telemetry!.flush();
+
+  const idsOf = (records: any[]) => records.map(({ id }) => id).sort();
+  const delivered = receiver.records.filter((record) => record.tenant === tenant.slug);
+  expect(idsOf(delivered)).toEqual(idsOf(await ada.items("audit?limit=200")));
+  expect(await gateway.runtime.store.db.undeliveredRecord.count()).toBe(0);
+});
