@@ -21,16 +21,18 @@ const VITEST_REPORT = join(reports, "vitest.json");
 const PLAYWRIGHT_REPORT = join(reports, "playwright.json");
 /** A larger young generation saves collections. */
 const ROOMY_HEAP = "--max-semi-space-size=64";
+/** For the type checkers, which are written in Go. Each further thread would work the shared types out again. */
+const ONE_THREAD = { GOMAXPROCS: "1", GOGC: "400" };
 const SLOWEST_FILES = 15;
 
-const QUICK_CHECKS = {
-  types: ["@typescript/native/bin/tsc"],
-  lint: ["eslint/bin/eslint.js", "--max-warnings=0", "."],
+// These two need no build, and so use the core that it leaves idle.
+const LINT = { lint: ["eslint/bin/eslint.js", "--max-warnings=0", "."] };
+const FORMAT = { format: ["oxfmt/bin/oxfmt", "--check"] };
+const TYPES = {
+  types: ["@typescript/native/bin/tsc", "--checkers", "1"],
   "lint with types": ["oxlint/bin/oxlint", "--max-warnings=0"],
 };
-const EVERY_CHECK = {
-  ...QUICK_CHECKS,
-  format: ["oxfmt/bin/oxfmt", "--check"],
+const IMPORTS = {
   "import rules": ["dependency-cruiser/bin/dependency-cruise.mjs", "app", "components", "lib"],
 };
 
@@ -113,9 +115,10 @@ function playwright(env) {
  * @param {Record<string, string[]>} checks
  */
 async function staticChecks(checks) {
+  const options = { env: ONE_THREAD, niceness: 10 };
   await Promise.all(
     Object.entries(checks).map(([name, [script = "", ...args]]) =>
-      step(name, () => succeedsBeside([ROOMY_HEAP, join("node_modules", script), ...args], { niceness: 10 })),
+      step(name, () => succeedsBeside([ROOMY_HEAP, join("node_modules", script), ...args], options)),
     ),
   );
 }
@@ -157,26 +160,33 @@ function build(...args) {
   return step("build", () => succeeds(process.execPath, ["scripts/build.mjs", ...args]));
 }
 
-async function checkEverything() {
-  const [isBuilt, nodes, hasBrowser] = await Promise.all([build(), findNodes(), findBrowser()]);
+/** @param {Environment} nodes */
+async function buildAndTest(nodes) {
+  const [isBuilt, hasBrowser] = await Promise.all([build(), findBrowser()]);
   if (!isBuilt) return;
   await Promise.all([
-    staticChecks(EVERY_CHECK),
+    staticChecks({ ...TYPES, ...IMPORTS }),
     withPostgres((url) => tests({ ...nodes, TOOLSCOPE_TEST_DATABASE_URL: url }, hasBrowser)),
   ]);
 }
 
+async function checkEverything() {
+  // In this order, a Node that is missing is installed while npm blocks this process.
+  const [nodes] = await Promise.all([findNodes(), ensureInstalled()]);
+  await Promise.all([staticChecks({ ...LINT, ...FORMAT }), buildAndTest(nodes)]);
+}
+
 async function checkQuickly() {
+  await ensureInstalled();
   if (!(await build("--server"))) return;
   const unitTests = () => vitest(["--project=unit"]);
   await Promise.all([
-    staticChecks(QUICK_CHECKS),
+    staticChecks({ ...LINT, ...TYPES }),
     step("unit tests", unitTests, () => readVitestReport(VITEST_REPORT)),
   ]);
 }
 
 try {
-  await ensureInstalled();
   await (process.argv.includes("--quick") ? checkQuickly() : checkEverything());
 } catch (error) {
   noteFailed(error instanceof Error ? error.message : String(error));
