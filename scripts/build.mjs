@@ -4,8 +4,9 @@ import path from "node:path";
 import { ensureInstalled, noteInstalled } from "./install.mjs";
 import { ROOT, runOrExit, whenChanged } from "./stamps.mjs";
 
-// Loading these file by file would add half again to `grants sync`, which a client's start waits for.
-const BUNDLED = ["zod", "jsonc-parser", "smol-toml", "@exodus/bytes"];
+// Loading the first four file by file would add half again to `grants sync`, which a client's start waits for.
+// Of the others, each start of the server would load dozens of files to use a few functions.
+const BUNDLED = ["zod", "jsonc-parser", "smol-toml", "@exodus/bytes", "uuid", "diff", "entities", "mime"];
 /**
  * Half of zod is messages in other languages, which every command would parse. It imports English by another path.
  * @type {import("esbuild").Plugin}

@@ -19,7 +19,7 @@ export type Reading<Value = unknown> =
   | { readonly value: Value }
   | { readonly code: ProblemCode; readonly detail: string; readonly extra: Problem["extra"] };
 
-let pool: ThreadPool<ReadingTask, Reading> | undefined;
+const pool = new ThreadPool<ReadingTask, Reading>({ script: "upload-worker.js", idleMs: IDLE_MS });
 
 /** The memory that a message can hand over without a copy. Small buffers share theirs with others. */
 export function ownMemoryOf(all: Iterable<Uint8Array>): ArrayBuffer[] {
@@ -33,7 +33,6 @@ export async function readInThread<Value>(
   task: ReadingTask,
   handOver: readonly Uint8Array[] = [],
 ): Promise<Value> {
-  pool ??= new ThreadPool({ script: "upload-worker.js", idleMs: IDLE_MS });
   const reading = (await pool.run(tenant, task, ownMemoryOf(handOver))) as Reading<Value>;
   if ("value" in reading) return reading.value;
   throw new Problem(reading.code, reading.detail, reading.extra);
