@@ -35,13 +35,20 @@ const STRICTEST_FIRST = ["deny", "ask", "allow"] as const;
 
 const clientSpelling = (name: string) => name.replace(/[^\w*-]/g, "_");
 
+const patterns = new Map<string, RegExp>();
+
+/** A few hundred rules are matched again and again. */
+function patternOf(rule: string): RegExp {
+  if (!patterns.has(rule)) patterns.set(rule, new RegExp(`^${clientSpelling(rule).replaceAll("*", ".*")}$`));
+  return patterns.get(rule)!;
+}
+
 /** The client's own decision, written without the product's parser or its globs. */
 function permissionOf(rules: RuleLists, id: string, tool: string): string | undefined {
-  const matches = (rule: string) =>
-    rule === `mcp__${id}` ||
-    new RegExp(`^${clientSpelling(rule).replaceAll("*", ".*")}$`).test(clientSpelling(`mcp__${id}__${tool}`));
+  const called = clientSpelling(`mcp__${id}__${tool}`);
+  const matches = (rule: string) => rule === `mcp__${id}` || patternOf(rule).test(called);
   const allow = rules.allow.filter((rule) => /^mcp__[^*]+?(__|$)/.test(rule));
-  return STRICTEST_FIRST.find((list) => ({ ...rules, allow })[list].some(matches));
+  return STRICTEST_FIRST.find((list) => (list === "allow" ? allow : rules[list]).some(matches));
 }
 
 const strictestOf = (permissions: (string | undefined)[]) =>
