@@ -3,6 +3,7 @@ import fs from "node:fs/promises";
 import { basename, join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { hashSecret } from "../../../../lib/store/keys";
+import { backUpIfDue } from "../../../../lib/store/maintenance/automatic-backups";
 import { readValues } from "../../../../lib/store/maintenance/rows";
 import { listTables } from "../../../../lib/store/maintenance/tables";
 import { DAY, memberConfig, useGateway, type Caller } from "../../harness";
@@ -13,9 +14,10 @@ const inFolder = (name = "") => join(gateway.storage!.dataDir, "backups", name);
 const readLog = () => fs.readFile(inFolder("revocations.jsonl"), "utf8");
 const status = async () => (await gateway.tenant("ops").ada.get("/backups")).automatic;
 
+/** Of the hourly jobs, only the backup. */
 function nextDay(): Promise<void> {
   gateway.advance(DAY);
-  return gateway.runtime.upkeep.run();
+  return backUpIfDue(gateway.runtime.services);
 }
 
 /** Returns what the log knows the token by. */
@@ -64,7 +66,8 @@ it("the newest backups are kept, and one from a wrong clock neither counts nor p
   const keep = vi.spyOn(gateway.runtime.services.settings.store, "keepBackups", "get").mockReturnValue(2);
   onTestFinished(() => keep.mockRestore());
 
-  await nextDay();
+  gateway.advance(DAY);
+  await gateway.runtime.upkeep.run();
 
   const today = new Date(gateway.now).toISOString().slice(0, 10);
   expect(await backups()).toEqual([older, expect.stringContaining(today), future]);
