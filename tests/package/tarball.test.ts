@@ -1,12 +1,12 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { STATUSES } from "../../lib/core/base/fields";
-import { Command, NODE } from "../integration/harness/command";
+import { Command, expectBadInput, NODE } from "../integration/harness/command";
 import { signInByForm } from "../integration/harness/form-sign-in";
 import { expectPage } from "./page";
 
@@ -50,13 +50,25 @@ it("holds no source, source map or path of this machine, and installs no browser
   expect(needless.filter((name) => existsSync(join(project, "node_modules", name)))).toEqual([]);
 });
 
-it("serves its setup page, and keeps its store in the working folder", async () => {
-  const serve = toolscope(["serve", "--port", "0"]);
+it("serves its setup page, keeps its store and a private root key in the working folder, and refuses a second server there", async () => {
+  const dataDir = join(project, ".toolscope");
+  const first = toolscope(["serve", "--port", "0"]);
+  const { url } = await first.ready();
 
-  await expectPage(await serve.printed(/http\S+\/setup#\S+/));
+  await expectPage(await first.printed(/http\S+\/setup#\S+/));
+  expect(existsSync(join(dataDir, "store"))).toBe(true);
+  const keyFiles = (await readdir(dataDir)).filter((name) => /key|secret/.test(name));
+  expect(keyFiles).toHaveLength(1);
+  expect((await stat(join(dataDir, keyFiles[0]!))).mode & 0o777).toBe(0o600);
 
-  expect(existsSync(join(project, ".toolscope/store"))).toBe(true);
-  expect((await serve.stop("SIGTERM")).code).toBe(0);
+  expectBadInput(await toolscope(["serve", "--port", "0", "--data-dir", dataDir]).exit, new RegExp(dataDir));
+  expect((await fetch(`${url}/readyz`)).status).toBe(200);
+  await fetch(`${url}/api/auth/session`, { headers: { cookie: "next-auth.session-token=unreadable" } });
+  const { code, stdout, stderr } = await first.stop("SIGINT");
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/^Toolscope is running at \S+\n\n[^\n]+\n\S+\n$/);
+  expect(stderr).toContain("JWT_SESSION_ERROR");
+  for (const line of stderr.trim().split("\n")) expect(JSON.parse(line)).toHaveProperty("level");
 });
 
 it("runs the demo, which shows every status, a stdio program and an OpenAPI service, and leaves DATABASE_URL alone", async () => {

@@ -1,38 +1,20 @@
-import { readdir, stat, writeFile } from "node:fs/promises";
+// tests/package/tarball.test.ts has the start that succeeds.
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { startServer } from "../../../../lib/entry/server/start";
-import { Command, expectBadInput, refusal, run } from "../../harness/command";
+import { expectBadInput, refusal, run } from "../../harness/command";
 import { createStorage, type Storage } from "../../harness/storage";
 
 let storage: Storage;
 beforeAll(async () => {
-  storage = await createStorage();
+  storage = await createStorage("");
 });
 afterAll(() => storage.remove());
 
 const serve = (...more: string[]) => ["serve", "--port", "0", "--data-dir", storage.dataDir, ...more];
 
 describe("serve", () => {
-  it("prints the setup link, keeps its root key private, and refuses a second server on its folder", async () => {
-    const first = new Command(serve());
-    const { url } = await first.ready();
-
-    expect((await fetch(await first.printed(/http\S+\/setup#\S+/))).status).toBe(200);
-    const keyFiles = (await readdir(storage.dataDir)).filter((name) => /key|secret/.test(name));
-    expect(keyFiles).toHaveLength(1);
-    expect((await stat(join(storage.dataDir, keyFiles[0]!))).mode & 0o777).toBe(0o600);
-
-    expectBadInput(await run(serve()), new RegExp(storage.dataDir));
-    expect((await fetch(`${url}/readyz`)).status).toBe(200);
-    await fetch(`${url}/api/auth/session`, { headers: { cookie: "next-auth.session-token=unreadable" } });
-    const { code, stdout, stderr } = await first.stop("SIGINT");
-    expect(code).toBe(0);
-    expect(stdout).toMatch(/^Toolscope is running at \S+\n\n[^\n]+\n\S+\n$/);
-    expect(stderr).toContain("JWT_SESSION_ERROR");
-    for (const line of stderr.trim().split("\n")) expect(JSON.parse(line)).toHaveProperty("level");
-  });
-
   it("exits 2 on a bad config file, naming it", async () => {
     const file = join(storage.folder, "bad.yaml");
     await writeFile(file, "tenants:\n  - slug: Not A Slug\n");
