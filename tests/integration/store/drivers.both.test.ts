@@ -19,10 +19,10 @@ it("a raw statement takes and returns each type as the same value", async () => 
 
   const rows = await gateway.runtime.store.db.$queryRaw`
     SELECT ${at}::timestamptz AS at, ${id}::uuid AS id, ${[id]}::uuid[] AS ids, ${texts}::text[] AS texts,
-      ${7}::int AS small, ${2n ** 60n}::bigint AS large, ${[1, 2]}::int[] AS numbers, ${0.5}::float8 AS half,
+      ${7}::int AS small, ${2n ** 60n + 1n}::bigint AS large, ${[1, 2]}::int[] AS numbers, ${0.5}::float8 AS half,
       ${true}::boolean AS flag, ${null}::text AS nothing, ${JSON.stringify({ texts })}::text::jsonb AS document`;
 
-  const numbers = { small: 7, large: 2n ** 60n, numbers: [1, 2], half: 0.5 };
+  const numbers = { small: 7, large: 2n ** 60n + 1n, numbers: [1, 2], half: 0.5 };
   expect(rows).toEqual([
     { at, id, ids: [id], texts, ...numbers, flag: true, nothing: null, document: { texts } },
   ]);
