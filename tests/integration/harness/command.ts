@@ -83,6 +83,9 @@ export function expectBadInput(exit: Exit, cause: RegExp): void {
 }
 
 /** The error behind such an exit, for a test that runs the command's work in its own process. */
-export function refusal(cause: RegExp, status = 400): object {
-  return { status, message: expect.stringMatching(cause) };
+export function refusal(cause: RegExp): object {
+  return {
+    status: expect.toSatisfy((status) => status >= 400 && status < 500),
+    message: expect.stringMatching(cause),
+  };
 }

@@ -1,13 +1,20 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, readlink, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { afterEach, describe, expect, it, vi } from "vitest";
+import { apply as applyHere } from "../../../../lib/entry/cli/pack/apply";
 import { DESK, mcpJson, persona, writeFiles, zipOf, type Files } from "../../../fixtures/packs";
 import { saved, scratch } from "../../../unit/formats/packs/support";
-import { expectBadInput, run } from "../../harness/command";
+import { expectBadInput, refusal, run } from "../../harness/command";
 
 const LINKED_FROM = [".claude/skills", ".goose/skills", ".codex/skills"];
 const ENV = { WEB_KEY: "key-of-the-web" };
+
+async function prepare(files: Files | Buffer, present?: Files) {
+  const workdir = join(await scratch(), "work");
+  if (present) await writeFiles(workdir, present);
+  return { pack: await saved(files), workdir };
+}
 
 async function apply(
   files: Files | Buffer,
@@ -15,12 +22,12 @@ async function apply(
   present?: Files,
   env: Record<string, string> = ENV,
 ) {
-  const pack = await saved(files);
-  const workdir = join(await scratch(), "work");
-  if (present) await writeFiles(workdir, present);
+  const { pack, workdir } = await prepare(files, present);
   const again = () => run(["pack", "apply", pack, "--persona", name, "--workdir", workdir, "--json"], env);
   return { pack, workdir, again, exit: await again() };
 }
+
+afterEach(() => void vi.unstubAllEnvs());
 
 describe("pack apply", () => {
   it("copies the persona's skills, links them, and prints its servers as ACP has them", async () => {
@@ -98,10 +105,16 @@ describe("pack apply", () => {
     expect((await stat(command)).mode & 0o100).toBeTruthy();
   });
 
+  it("exits 2 before anything is written for an unknown persona", async () => {
+    const { workdir, exit } = await apply(DESK, "clerk");
+
+    expectBadInput(exit, /"clerk".*scout, editor/);
+    expect(existsSync(workdir)).toBe(false);
+  });
+
   const usesToken = mcpJson({ a: { command: "sh", env: { T: "${TOOLSCOPE_TOKEN}" } } });
 
   it.each<[string, Files, string, Record<string, string>, RegExp]>([
-    ["an unknown persona", {}, "clerk", ENV, /"clerk".*scout, editor/],
     [
       "another persona's missing skill",
       { "skills/proofread/SKILL.md": undefined },
@@ -125,9 +138,11 @@ describe("pack apply", () => {
     ],
     ["a pack past a limit", {}, "scout", { ...ENV, TOOLSCOPE_PACK_FILES: "3" }, /limit of 3 files/],
   ])("stops before anything is written for %s", async (_, files, name, env, message) => {
-    const { workdir, exit } = await apply({ ...DESK, ...files }, name, undefined, env);
+    const { pack, workdir } = await prepare({ ...DESK, ...files });
+    for (const [variable, value] of Object.entries(env)) vi.stubEnv(variable, value);
 
-    expectBadInput(exit, message);
+    await expect(applyHere(pack, { persona: name, workdir })).rejects.toMatchObject(refusal(message));
+
     expect(existsSync(workdir)).toBe(false);
   });
 
@@ -135,9 +150,10 @@ describe("pack apply", () => {
     [{ ".codex": "A file." }, /\.codex: is not a folder/],
     [{ ".codex": { link: ".." } }, /\.codex: leads out of the working folder/],
   ])("writes nothing into a working folder with %j", async (present, message) => {
-    const { workdir, exit } = await apply(DESK, "scout", present);
+    const { pack, workdir } = await prepare(DESK, present);
 
-    expectBadInput(exit, message);
+    await expect(applyHere(pack, { persona: "editor", workdir })).rejects.toMatchObject(refusal(message));
+
     expect(await readdir(workdir)).toEqual([".codex"]);
   });
 });

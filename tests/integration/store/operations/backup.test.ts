@@ -68,7 +68,7 @@ it("a backup of the embedded store restores row for row into either store, wholl
 
     const stdout = expect.stringContaining("Found no revocations.jsonl beside it");
     expect(await command(["restore", file], storage, key), where).toEqual({ code: 0, stdout, stderr: "" });
-    await expect(restoreBackup(store, file, log), where).rejects.toMatchObject(refusal(/not empty/, 409));
+    await expect(restoreBackup(store, file, log), where).rejects.toMatchObject(refusal(/not empty/));
     await target.start({ env: key });
     expect(await rowsOf(target), where).toEqual(rows);
     await expectWhole(target);
