@@ -30,9 +30,9 @@ function integration(
   };
 }
 
-/** Long tests that need only the embedded store. */
-function lengthy(name: string, include: string): TestProjectInlineConfiguration {
-  const { test } = integration(name, "", include);
+/** Long tests that need only one store. */
+function lengthy(name: string, include: string, url = ""): TestProjectInlineConfiguration {
+  const { test } = integration(name, url, include);
   return { extends: true, test: { ...test, testTimeout: 600_000, hookTimeout: 600_000 } };
 }
 
@@ -53,7 +53,7 @@ export default defineConfig({
       integration("embedded", "", ON_EMBEDDED, ["**/*.postgres.test.ts"]),
       ...(databaseUrl ? [integration("postgres", databaseUrl, EVERY_TEST, ["**/*.embedded.test.ts"])] : []),
       ...(process.env.TOOLSCOPE_CONFORMANCE_NODE
-        ? [lengthy("conformance", "tests/conformance/*.test.ts")]
+        ? [lengthy("conformance", "tests/conformance/*.test.ts", databaseUrl)]
         : []),
       ...(process.env.TOOLSCOPE_CONFORMANCE_CLIENT
         ? [lengthy("conformance-client", "tests/conformance/client/*.test.ts")]
