@@ -1,10 +1,8 @@
 import type { ViewDocument } from "../../../lib/entry/api/contract/views";
+import { exchange, type Exchanged, type HeaderOverrides } from "./exchange";
 import { McpClient, type McpOptions } from "./mcp-client";
 
-export interface Answer {
-  readonly status: number;
-  readonly headers: Headers;
-  readonly text: string;
+export interface Answer extends Exchanged {
   readonly body: any;
 }
 
@@ -27,12 +25,12 @@ export class Caller {
     return new Caller(this.server, tenant, this.credential);
   }
 
-  /** A text body is sent as it is. A header set to undefined is left out. */
+  /** A text body is sent as it is. */
   async send(
     method: string,
     path: string,
     body?: unknown,
-    overrides: Record<string, string | undefined> = {},
+    overrides: HeaderOverrides = {},
   ): Promise<Answer> {
     const { token, cookie } = this.credential;
     const headers = {
@@ -43,19 +41,10 @@ export class Caller {
       ...overrides,
     };
     const below = path.startsWith("/") ? path : `/tenants/${this.tenant}/${path}`.replace(/\/$/, "");
-    const response = await fetch(`${this.server.url}/api/v1${below}`, {
-      method,
-      headers: Object.entries(headers).filter((entry): entry is [string, string] => entry[1] !== undefined),
-      body: typeof body === "string" ? body : JSON.stringify(body),
-    });
-    const text = await response.text();
-    const isJson = response.headers.get("content-type")?.includes("json");
-    return {
-      status: response.status,
-      headers: response.headers,
-      text,
-      body: text && isJson ? JSON.parse(text) : undefined,
-    };
+    const sent = typeof body === "string" ? body : JSON.stringify(body);
+    const answer = await exchange(method, `${this.server.url}/api/v1${below}`, headers, sent);
+    const isJson = answer.headers.get("content-type")?.includes("json");
+    return { ...answer, body: answer.text && isJson ? JSON.parse(answer.text) : undefined };
   }
 
   async status(method: string, path: string, body?: unknown): Promise<number> {

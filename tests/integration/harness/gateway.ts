@@ -4,6 +4,7 @@ import { encode } from "next-auth/jwt";
 import { startServer } from "../../../lib/entry/server/start";
 import { Caller } from "./caller";
 import { refuseSecondConnections } from "./one-connection";
+import { shareQueryPlans } from "./query-plans";
 import { createPreparedStorage, type Storage } from "./storage";
 
 type Server = Awaited<ReturnType<typeof startServer>>;
@@ -50,6 +51,7 @@ export class Gateway {
     await this.stop();
     this.options = options;
     this.storage ??= await createPreparedStorage();
+    shareQueryPlans();
     if (this.storage.env.DATABASE_URL) refuseSecondConnections();
     this.server = await startServer({
       port: 0,

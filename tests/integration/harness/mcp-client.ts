@@ -1,6 +1,7 @@
 import { onTestFinished } from "vitest";
 import { LEGACY_VERSION, META, MODERN_VERSION, type Era } from "../../fixtures/mcp";
 import { stringify } from "../../fixtures/raw-json";
+import { exchange, givenHeaders, type Exchanged, type HeaderOverrides } from "./exchange";
 
 export interface McpOptions {
   /** Default: modern. */
@@ -11,10 +12,7 @@ export interface McpOptions {
   capabilities?: Record<string, unknown>;
 }
 
-export interface McpAnswer {
-  readonly status: number;
-  readonly headers: Headers;
-  readonly text: string;
+export interface McpAnswer extends Exchanged {
   /** What came before the response. */
   readonly notifications: any[];
   readonly result?: any;
@@ -27,7 +25,6 @@ export interface NoticeStream {
   hangUp(): void;
 }
 
-type HeaderOverrides = Record<string, string | undefined>;
 type Params = Record<string, any>;
 
 const CLIENT_INFO = { name: "test-client", version: "1.0.0" };
@@ -72,19 +69,12 @@ export class McpClient {
   }
 
   async post(body: string, headers: HeaderOverrides = {}): Promise<McpAnswer> {
-    const response = await this.fetch("POST", body, headers);
-    const text = await response.text();
+    const response = await exchange("POST", this.url, this.headersFor(body, headers), body);
+    const { text } = response;
     const streamed = response.headers.get("content-type")?.includes("event-stream");
     const messages = streamed ? eventsIn(text) : [text ? JSON.parse(text) : {}];
     const { result, error } = messages.pop() ?? {};
-    return {
-      status: response.status,
-      headers: response.headers,
-      text,
-      notifications: messages,
-      result,
-      error,
-    };
+    return { ...response, notifications: messages, result, error };
   }
 
   /** The providers' tools, without the built-in ones. */
@@ -129,15 +119,7 @@ export class McpClient {
     overrides: HeaderOverrides = {},
     signal?: AbortSignal,
   ): Promise<Response> {
-    const all = {
-      authorization: this.token && `Bearer ${this.token}`,
-      accept: "application/json, text/event-stream",
-      "content-type": body && "application/json",
-      "mcp-protocol-version": this.modern ? MODERN_VERSION : LEGACY_VERSION,
-      "mcp-session-id": this.sessionId,
-      ...overrides,
-    };
-    const headers = Object.entries(all).filter((entry): entry is [string, string] => entry[1] !== undefined);
+    const headers = givenHeaders(this.headersFor(body, overrides));
     return fetch(this.url, { method, headers, body, signal, redirect: "manual" });
   }
 
@@ -173,6 +155,17 @@ export class McpClient {
 
   private get modern(): boolean {
     return this.options.era !== "legacy";
+  }
+
+  private headersFor(body: string | undefined, overrides: HeaderOverrides): HeaderOverrides {
+    return {
+      authorization: this.token && `Bearer ${this.token}`,
+      accept: "application/json, text/event-stream",
+      "content-type": body && "application/json",
+      "mcp-protocol-version": this.modern ? MODERN_VERSION : LEGACY_VERSION,
+      "mcp-session-id": this.sessionId,
+      ...overrides,
+    };
   }
 
   private mirrored(method: string, { uri, name = uri }: Params): HeaderOverrides {
