@@ -3,6 +3,8 @@ import type { GivenSecrets } from "../core/schemas/provider";
 import { dropConnections } from "../identity/tenancy/members";
 import { change, type Context, type Member } from "../identity/tenancy/principal";
 import type { AuditedWrite } from "../store/audit/record";
+import { insertRows } from "../store/bulk";
+import { Prisma } from "../store/generated/client";
 import { newId } from "../store/ids";
 import { fingerprintOf, type Keys } from "../store/keys";
 import { mapPage, type Page } from "../store/paging";
@@ -33,13 +35,14 @@ export async function replaceConnection(
   const place = { memberId: member.id, providerId, thread };
   const replaced = await dropConnections(write, place);
   // In its thread, this connection takes over from the unbound one.
-  await write.db.overlay.deleteMany({ where: place });
-  await write.db.failure.deleteMany({ where: place });
-  await write.db.discovery.deleteMany({ where: place });
+  const here = Prisma.sql`"memberId" = ${member.id}::uuid AND "providerId" = ${providerId}::uuid AND thread = ${thread}`;
+  await write.db.$executeRaw`
+    WITH overlays AS (DELETE FROM "Overlay" WHERE ${here}), failures AS (DELETE FROM "Failure" WHERE ${here})
+    DELETE FROM "Discovery" WHERE ${here}`;
 
   const id = newId();
   const secrets = sealSecrets(keys, accepted, connectionRow({ id, ...place }));
-  await write.db.connection.createMany({ data: { ...place, id, secrets, createdAt: write.now } });
+  await insertRows(write.db, "Connection", [{ ...place, id, secrets, createdAt: write.now }]);
   const action = replaced ? "connection.replace" : "connection.create";
   await write.audit(action, provider, { member: member.handle, thread: thread || null });
   return id;

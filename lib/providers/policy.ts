@@ -3,6 +3,7 @@ import { refuseUnknownMarks, type MarkDefinition, type PolicyContents } from "..
 import type { Rule } from "../core/schemas/policy";
 import { change, type Context } from "../identity/tenancy/principal";
 import type { AuditedWrite } from "../store/audit/record";
+import { insertRows } from "../store/bulk";
 import { topics } from "../store/changes";
 import type { PolicyVersion } from "../store/generated/client";
 import { afterKey, mapPage, pageOf, type Page, type Paging } from "../store/paging";
@@ -63,10 +64,11 @@ export async function saveRules(
     return current;
   refuseUnknownMarks("rules", { rules, marks });
   const version = current.version + 1;
-  await write.db.policyVersion.create({
-    data: { tenantId, version, ...texts, savedBy, savedAt: write.now },
-  });
-  await write.db.policyVersion.deleteMany({ where: { tenantId, version: { lte: version - KEPT_VERSIONS } } });
+  await insertRows(write.db, "PolicyVersion", [{ tenantId, version, ...texts, savedBy, savedAt: write.now }]);
+  if (version > KEPT_VERSIONS) {
+    const where = { tenantId, version: { lte: version - KEPT_VERSIONS } };
+    await write.db.policyVersion.deleteMany({ where });
+  }
   write.touch(topics.tenant(tenantId));
   await write.audit("policy.update", `version ${version}`, { rules: rules.length });
   return { ...current, rules, marks, version, savedBy, savedAt: write.now };

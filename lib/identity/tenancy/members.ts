@@ -254,7 +254,7 @@ export async function dropConnections(
     where,
     select: { id: true, oauth: { select: { id: true } } },
   });
-  await write.db.connection.deleteMany({ where });
+  if (dropped.length > 0) await write.db.connection.deleteMany({ where });
   if (dropped.some(({ oauth }) => oauth !== null)) write.send({ kind: "tokensLeft" });
   write.touch(topics.owner(where.memberId), ...dropped.map(({ id }) => topics.retired(id)));
   return dropped.length;

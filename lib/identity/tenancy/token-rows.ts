@@ -1,7 +1,11 @@
 import { batchedRead } from "../../store/batches";
 import type { Prisma } from "../../store/generated/client";
 
-const include = { member: { include: { tenant: true, account: true } } } as const;
+const tenant = { select: { slug: true, suspendedAt: true, suspendedReason: true } } as const;
+const account = {
+  select: { id: true, email: true, operator: true, operatorByConfig: true, vouchedAt: true, pausedAt: true },
+} as const;
+const include = { member: { include: { tenant, account } } } as const;
 
 type TokenRow = Prisma.TokenGetPayload<{ include: typeof include }>;
 

@@ -32,7 +32,7 @@ function keepingWith(write: Write, author: Author, keep: (row: Row) => unknown):
 }
 
 export function audited(write: Write, author: Author): AuditedWrite {
-  return keepingWith(write, author, (data) => write.db.auditRecord.createMany({ data }));
+  return keepingWith(write, author, (row) => insertRows(write.db, "AuditRecord", [row]));
 }
 
 /** For a transaction of very many changes, whose records are written together at its end. */

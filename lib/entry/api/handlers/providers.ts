@@ -37,6 +37,7 @@ interface Detail extends ProviderSummary, ProviderDefinition, ProviderCounts {
 }
 
 const HIDDEN = "[hidden]";
+const UNUSED: ProviderCounts = { connections: 0, overlays: 0, failures: 0, rejections: 0 };
 
 function summaryOf(
   { links, tenant }: Context,
@@ -87,11 +88,11 @@ export async function screenFor(
   };
 }
 
-async function readDetail(context: Context, slug: string): Promise<Detail> {
+async function readDetail(context: Context, slug: string, known?: ProviderCounts): Promise<Detail> {
   const row = await findProviderRow(context.store.db, context.tenant.id, slug);
-  const countsOf = await countForProviders(context, [row]);
+  const counts = known ?? (await countForProviders(context, [row]))(row.id);
   const screen = await screenFor(context);
-  return screen(detailOf(context, row, definitionOf(row), countsOf(row.id)));
+  return screen(detailOf(context, row, definitionOf(row), counts));
 }
 
 export const providerHandlers: Handlers<typeof providerOperations> = {
@@ -107,7 +108,7 @@ export const providerHandlers: Handlers<typeof providerOperations> = {
   async createProvider({ context, openApi, query, body, bodyText }) {
     await checkUpload(context, openApi.converter, body.openapi);
     await createProvider(context, withExactTools(body, bodyText), query.request);
-    return readDetail(context, body.slug);
+    return readDetail(context, body.slug, UNUSED);
   },
 
   getProvider: ({ context, params }) => readDetail(context, params.provider),

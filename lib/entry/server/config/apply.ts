@@ -87,6 +87,7 @@ async function applyTenantRow(
     where: { id },
     create: { ...wanted, id, slug, createdAt: write.now },
     update: wanted,
+    select: { id: true },
   });
   write.touch(topics.tenant(id));
   await write.audit(before ? "tenant.update" : "tenant.create", slug);

@@ -29,7 +29,7 @@ export function stateOf(row: Pick<Tenant, "configState"> | undefined): ConfigSta
 
 export async function saveState(db: Db, row: Tenant, state: ConfigState): Promise<void> {
   if (!differs(stateOf(row), state)) return;
-  await db.tenant.update({ where: { id: row.id }, data: { configState: state } });
+  await db.tenant.updateMany({ where: { id: row.id }, data: { configState: state } });
 }
 
 export function keyOf(kind: Kind, name?: string): string {
