@@ -37,26 +37,57 @@ function holdingAt<Row extends { thread: string }>(
   return (place) => namesOf(place).flatMap((name) => byName.get(name) ?? []);
 }
 
-/** Three statements for all of a tenant's scopes that are read at once. */
+/** As JSON gives it, with its bytes in base64. */
+interface ConnectionJson extends Omit<ConnectionColumns, "secrets"> {
+  readonly secrets: string;
+  readonly sealed: string | null;
+  readonly wantedScopes: string[];
+}
+
+/** The columns of a row that hold a time, so that a new one cannot be forgotten. */
+type Times<Row> = { [Column in keyof Row as Date extends Row[Column] ? Column : never]: true };
+
+const OVERLAY_TIMES: Times<Overlay> = { discoveredAt: true, usedAt: true, dueAt: true, retryAt: true };
+const FAILURE_TIMES: Times<Failure> = { failedAt: true, since: true, retryAt: true };
+
+function withDates<Row>(json: Record<string, unknown>, times: Times<Row>): Row {
+  for (const column of Object.keys(times)) {
+    const time = json[column];
+    if (typeof time === "string") json[column] = new Date(time);
+  }
+  return json as Row;
+}
+
+function connectionOf(json: ConnectionJson): ScopeRows["connections"][number] {
+  const { id, memberId, providerId, thread, secrets, sealed, wantedScopes } = json;
+  const oauth = sealed === null ? null : { sealed: Buffer.from(sealed, "base64"), wantedScopes };
+  return { id, memberId, providerId, thread, secrets: Buffer.from(secrets, "base64"), oauth };
+}
+
+interface Found {
+  readonly connections: ConnectionJson[] | null;
+  readonly overlays: Record<string, unknown>[] | null;
+  readonly failures: Record<string, unknown>[] | null;
+}
+
+/** One statement for all of a tenant's scopes that are read at once. */
 export const loadScopeRows = batchedRead<Place, ScopeRows>(async ({ db }, places) => {
   const withUnbound = places.flatMap((place) => [place, { ownerId: place.ownerId, thread: "" }]);
   const wanted = Prisma.sql`SELECT "ownerId", thread FROM ${given(withUnbound)}`;
-  const [connections, overlays, failures] = await Promise.all([
-    db.$queryRaw<(ConnectionColumns & (Tokens | { sealed: null; wantedScopes: [] }))[]>`
-      SELECT c.id, c."memberId", c."providerId", c.thread, c.secrets, tokens.sealed,
-        COALESCE(tokens."wantedScopes", '{}') AS "wantedScopes"
-      FROM "Connection" c LEFT JOIN "OAuthTokens" tokens ON tokens."connectionId" = c.id
-      WHERE (c."memberId", c.thread) IN (${wanted})`,
-    db.$queryRaw<Overlay[]>`SELECT * FROM "Overlay" WHERE ("ownerId", thread) IN (${wanted})`,
-    db.$queryRaw<Failure[]>`SELECT * FROM "Failure" WHERE ("ownerId", thread) IN (${wanted})`,
-  ]);
-  const withTokens = connections.map(
-    ({ id, memberId, providerId, thread, secrets, sealed, wantedScopes }) => {
-      const oauth = sealed && { sealed, wantedScopes };
-      return { id, memberId, providerId, thread, secrets, oauth };
-    },
-  );
-  const connectionsAt = holdingAt(withTokens, ({ memberId }) => memberId);
+  const [found] = await db.$queryRaw<[Found]>`
+    SELECT
+      (SELECT json_agg(c) FROM (
+        SELECT c.id, c."memberId", c."providerId", c.thread, encode(c.secrets, 'base64') AS secrets,
+          encode(tokens.sealed, 'base64') AS sealed, COALESCE(tokens."wantedScopes", '{}') AS "wantedScopes"
+        FROM "Connection" c LEFT JOIN "OAuthTokens" tokens ON tokens."connectionId" = c.id
+        WHERE (c."memberId", c.thread) IN (${wanted})
+      ) c) AS connections,
+      (SELECT json_agg(o) FROM "Overlay" o WHERE ("ownerId", thread) IN (${wanted})) AS overlays,
+      (SELECT json_agg(f) FROM "Failure" f WHERE ("ownerId", thread) IN (${wanted})) AS failures`;
+  const connections = (found.connections ?? []).map(connectionOf);
+  const overlays = (found.overlays ?? []).map((json) => withDates<Overlay>(json, OVERLAY_TIMES));
+  const failures = (found.failures ?? []).map((json) => withDates<Failure>(json, FAILURE_TIMES));
+  const connectionsAt = holdingAt(connections, ({ memberId }) => memberId);
   const overlaysAt = holdingAt(overlays, ({ ownerId }) => ownerId);
   const failuresAt = holdingAt(failures, ({ ownerId }) => ownerId);
   return places.map((place) => ({
