@@ -85,10 +85,12 @@ async function prepare(route: string, name: CallerName, member: string): Promise
   if (route.includes("/threads/"))
     callers.adminInThread = await ada.mint({ access: "manage", thread: THREAD });
   const caller = callers[name].in(walked.slug);
-  if (member === HOSTED) await callers.host.put(`members/${HOSTED}`);
-  if (route.includes("providers") || route.includes("{provider}")) {
-    await ada.send("POST", "providers", { slug: "tracker", url: upstream.url, auth: { type: "per-user" } });
-  }
+  const { db } = gateway.runtime.store;
+  if (member === HOSTED && !(await db.member.count({ where: { handle: HOSTED } })))
+    await callers.host.put(`members/${HOSTED}`);
+  const needsTracker = route.includes("providers") || route.includes("{provider}");
+  if (needsTracker && !(await db.provider.count({ where: { slug: "tracker" } })))
+    await ada.post("providers", { slug: "tracker", url: upstream.url, auth: { type: "per-user" } });
   if (route === "PATCH providers/{provider}") await ada.patch("providers/tracker", { name: "Tracker" });
   if (route.endsWith("/publish")) {
     await ada.connect("a-key");
@@ -163,23 +165,31 @@ it.each(Object.values<Operation>(operations))(
       expectation.changesNothing === true;
 
     for (const [member, allowed] of targetsOf(expectation)) {
-      const id = await prepare(route, allowed[0] ?? "adminToken", allowed.length > 0 ? member : "me");
-      const before = await changeCount();
-      for (const name of CALLERS.filter((caller) => !allowed.includes(caller))) {
+      const expectRefused = async (name: CallerName, id: string) => {
         const { status } = await attempt(route, expectation, name, member, id);
         expect.soft(status, `${name} on "${member}" is refused`).toBe(refusalFor(route, name));
-      }
-      expect.soft(await changeCount(), "refusals change nothing").toBe(before);
+      };
+      const expectAdmitted = async (name: CallerName, id: string) => {
+        const { status, text } = await attempt(route, expectation, name, member, id);
+        expect
+          .soft(status, `${name} on "${member}" is admitted: ${text}`)
+          .toBeOneOf(expectation.stopsAt ?? SUCCESS);
+        return status;
+      };
+
+      const id = await prepare(route, allowed[0] ?? "adminToken", allowed.length > 0 ? member : "me");
+      const before = await changeCount();
+      const refused = CALLERS.filter((name) => !allowed.includes(name));
+      await Promise.all(refused.map((name) => expectRefused(name, id)));
+      if (readOnly) await Promise.all(allowed.map((name) => expectAdmitted(name, id)));
+      expect.soft(await changeCount(), `refusals and reads on "${member}" leave no record`).toBe(before);
+      if (readOnly) continue;
 
       for (const name of allowed) {
         const ownId = await prepare(route, name, member);
         const recorded = await changeCount();
-        const { status, text } = await attempt(route, expectation, name, member, ownId);
-        expect
-          .soft(status, `${name} on "${member}" is admitted: ${text}`)
-          .toBeOneOf(expectation.stopsAt ?? SUCCESS);
-        if (status >= 300) continue;
-        expect.soft((await changeCount()) > recorded, `${name} leaves an audit record`).toBe(!readOnly);
+        if ((await expectAdmitted(name, ownId)) >= 300) continue;
+        expect.soft(await changeCount(), `${name} leaves an audit record`).toBeGreaterThan(recorded);
       }
     }
   },
