@@ -2,21 +2,27 @@ import { expect, onTestFinished } from "vitest";
 import type { Json } from "../../../fixtures/live/provider";
 import type { Era } from "../../../fixtures/mcp";
 import { startTaskProvider, TASKS, type Job, type TaskProvider } from "../../../fixtures/task-provider";
-import { ADA_KEY, BOB_KEY, type McpClient, type Person, type Tenant } from "../../harness";
+import { ADA_KEY, type McpClient, type Person, type Tenant } from "../../harness";
 import type { McpAnswer, McpOptions } from "../../harness/mcp-client";
 import { clientOf, EVERYTHING, next, tell } from "../relay/support";
 
 export const RESEARCH = { name: "lab__research", arguments: { topic: "owls" } };
 export const ALLOW_ALL = { rules: [{ match: {}, permission: "allow" }] };
 export const ELICIT = "elicitation/create";
+const RUNNING = ["working", "input_required"];
 
-/** Adds "lab", to which Ada and Bob connect their keys. */
-export async function addLab({ ada, bob }: Tenant, era: Era): Promise<TaskProvider> {
+/** Adds "lab", to which Ada connects her key. */
+export async function addLab({ ada }: Tenant, era: Era): Promise<TaskProvider> {
   const lab = await startTaskProvider(era);
   onTestFinished(() => lab.close());
+  // A task that is left running would be polled 20 times a second for the rest of the file.
+  onTestFinished(async () => {
+    const statuses = await Promise.all(lab.jobs.map((job) => job.status().catch(() => "forgotten")));
+    if (statuses.some((status) => RUNNING.includes(status))) await ada.send("DELETE", "providers/lab");
+  });
   await ada.send("PUT", "policy", ALLOW_ALL);
   await ada.post("providers", { slug: "lab", url: lab.url, auth: { type: "per-user" } });
-  await Promise.all([ada.connect(ADA_KEY, { provider: "lab" }), bob.connect(BOB_KEY, { provider: "lab" })]);
+  await ada.connect(ADA_KEY, { provider: "lab" });
   return lab;
 }
 

@@ -7,7 +7,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { elicit, says } from "../../../fixtures/live/provider";
 import { META } from "../../../fixtures/mcp";
 import { startTaskProvider, TASKS } from "../../../fixtures/task-provider";
-import { ADA_KEY, useGateway } from "../../harness";
+import { ADA_KEY, BOB_KEY, useGateway } from "../../harness";
 import { OAuthClient } from "../../harness/oauth-client";
 import { connect, teamWithWiki } from "../../providers/oauth/support";
 import { approvalIn, decide, UNMANAGED } from "../../tools/policy/support";
@@ -85,6 +85,7 @@ describe.each(PAIRINGS)("a %s client's task at a %s provider", (clientEra, provi
 describe.each(ERAS)("a %s client's task", (era) => {
   it("is unknown to another member, token, thread and endpoint", async () => {
     const { tenant, minted, client, id, job } = await started(era);
+    await tenant.bob.connect(BOB_KEY, { provider: "lab" });
     const others = await Promise.all([
       TaskClient.of(tenant.bob, era),
       TaskClient.of(tenant.ada, era),

@@ -95,6 +95,7 @@ describe("a mark", () => {
   it("is set again when a task's result is fetched", async () => {
     const tenant = gateway.tenant();
     const lab = await addLab(tenant, "legacy");
+    await tenant.bob.connect(BOB_KEY, { provider: "lab" });
     await tenant.ada.put("policy", { rules: [ALLOW], marks: [{ name: "untrusted", match: {} }] });
     const client = await TaskClient.of(tenant.bob, "legacy");
     const id = await client.start();
