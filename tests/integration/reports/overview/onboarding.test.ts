@@ -22,7 +22,6 @@ async function failing(fault: Fault): Promise<string> {
 it("the address test names what it finds, and stores nothing", async () => {
   const { ada } = gateway.tenant();
   const closed = await listenOnLoopback(() => undefined);
-  await closed.close();
   const selfSigned = await untilFinished(listenWithTls((_, response) => response.end()));
   const open = await provider({ tools: ["search", "read"] });
   const lateRefusal = await provider({ tools: [] });
@@ -43,6 +42,8 @@ it("the address test names what it finds, and stores nothing", async () => {
     [await failing({ redirect: "/again" }), "redirected", /redirects/],
     [await failing("reset"), "failed", /connection was/],
   ];
+  // Only now, so that none of the others can be given its port.
+  await closed.close();
   for (const [url, finding, problem] of cases) {
     expect(await ada.post("mcp/inspect", { url }), url).toMatchObject({
       finding,
