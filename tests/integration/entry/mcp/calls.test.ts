@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { META } from "../../../fixtures/mcp";
 import { rawJson, tool } from "../../../fixtures/provider";
-import { BOB_KEY, BOB_TOOLS, seen, stateOf, useGateway, type McpClient } from "../../harness";
+import { BOB_KEY, BOB_TOOLS, seen, stateOf, useGateway } from "../../harness";
 
 const gateway = useGateway({ limits: { resultBytes: 100_000 } });
 const LIST_ISSUES = "tracker__list_issues";
@@ -42,7 +42,7 @@ describe.each([
     expect((await client.request("tools/list")).text).toContain(NUMBERS);
   });
 
-  it("arguments and results pass whole, with their numbers as written", async () => {
+  it("arguments, results and JSON-RPC errors pass whole, with their numbers as written", async () => {
     const result = {
       content: [
         { type: "image", data: "AA==", mimeType: "image/png", unknownField: 1 },
@@ -52,7 +52,9 @@ describe.each([
       _meta: { "vendor.test/cost": 2 },
       unknownField: "kept",
     };
-    const onCall = () => ({ result: { ...result, structuredContent: rawJson(NUMBERS) } });
+    const error = { code: 4711, message: "Out of quota.", data: { retry: "tomorrow" } };
+    const answers = [{ result: { ...result, structuredContent: rawJson(NUMBERS) } }, { error }];
+    const onCall = () => answers.shift()!;
     const { tracker, client } = await connect({ onCall });
     const extras = { unknownField: "kept", _meta: { "vendor.test/trace": "abc" } };
 
@@ -68,12 +70,6 @@ describe.each([
     expect(`${META}protocolVersion` in sent!.params!._meta).toBe(providerEra === "modern");
     expect(answer.text).toContain(NUMBERS);
     expect(answer.result).toMatchObject(era === "modern" ? { ...result, resultType: "complete" } : result);
-  });
-
-  it("a provider's JSON-RPC error passes whole", async () => {
-    const error = { code: 4711, message: "Out of quota.", data: { retry: "tomorrow" } };
-    const { client } = await connect({ onCall: () => ({ error }) });
-
     expect((await client.call(LIST_ISSUES)).error).toEqual(error);
   });
 });
@@ -145,19 +141,20 @@ describe("a call", () => {
     expect(seen(await bob.view())).toEqual({ status: "fresh", tools: BOB_TOOLS });
   });
 
-  it.each([{ status: 403 }, { status: 500 }, "reset", "not-mcp"] as const)(
-    "that meets %j fails alone, and is not sent twice",
-    async (fault) => {
-      const { tracker, bob } = await gateway.team();
+  it("that meets a 403, a 500, a reset or a web page fails alone, and is not sent twice", async () => {
+    const { tracker, bob } = await gateway.team();
+    const faults = [{ status: 403 }, { status: 500 }, "reset", "not-mcp"] as const;
+    for (const [index, fault] of faults.entries()) {
+      const name = JSON.stringify(fault);
       tracker.fail(fault, { method: "tools/call" });
 
       const { result, error } = await bob.mcp().call(LIST_ISSUES);
 
-      expect(error ?? result.isError).toBeTruthy();
-      expect(tracker.calls()).toHaveLength(1);
-      expect(seen(await bob.view())).toEqual({ status: "fresh", tools: BOB_TOOLS });
-    },
-  );
+      expect(error ?? result.isError, name).toBeTruthy();
+      expect(tracker.calls(), name).toHaveLength(index + 1);
+      expect(seen(await bob.view()), name).toEqual({ status: "fresh", tools: BOB_TOOLS });
+    }
+  });
 
   it("opens a new upstream session when the provider has forgotten the old one", async () => {
     const { tracker, bob } = await gateway.team();
@@ -195,25 +192,23 @@ describe("a call", () => {
   });
 });
 
-describe.each(["legacy", "modern"] as const)("warm, for a %s client and provider", (era) => {
-  /** Audit records are written in batches on a timer, so this is polled until a run falls between two. */
-  async function expectCost(work: (client: McpClient) => Promise<unknown>, upstreamRequests: number) {
+it.each(["legacy", "modern"] as const)(
+  "warm, for a %s client and provider, a call is one upstream request, a list is none, and neither is SQL",
+  async (era) => {
     const { tracker, bob } = await gateway.team({}, { era });
     const client = bob.mcp({ era, thread: "one" });
     await client.handshake();
-
-    const costOfThree = async () => {
+    const costOfThree = async (work: () => Promise<unknown>) => {
       const [requests, statements] = [tracker.requests.length, gateway.runtime.store.queryCount];
-      for (let round = 0; round < 3; round++) await work(client);
+      for (let round = 0; round < 3; round++) await work();
       return [tracker.requests.length - requests, gateway.runtime.store.queryCount - statements];
     };
-    await expect.poll(costOfThree).toEqual([3 * upstreamRequests, 0]);
-  }
 
-  it("a call is one upstream request and no SQL", () => expectCost((client) => client.call(LIST_ISSUES), 1));
-
-  it("a list is no upstream request and no SQL", () => expectCost((client) => client.names(), 0));
-});
+    // Audit records are written in batches on a timer, so this is polled until a run falls between two.
+    await expect.poll(() => costOfThree(() => client.names())).toEqual([0, 0]);
+    await expect.poll(() => costOfThree(() => client.call(LIST_ISSUES))).toEqual([3, 0]);
+  },
+);
 
 describe("trace context", () => {
   const traceparent = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";

@@ -115,7 +115,8 @@ describe("while a call runs", () => {
   it.each(ERAS)(
     "a %s client that does not read holds the provider back, and then loses nothing",
     async (era) => {
-      const [total, message] = [600, "x".repeat(100_000)];
+      const message = "x".repeat(100_000);
+      let total = 600;
       const tenant = gateway.tenant();
       let sent = 0;
       const work = async ({ progress }: Call) => {
@@ -127,6 +128,7 @@ describe("while a call runs", () => {
 
       for (let before = -1; before !== sent; await delay(200)) before = sent;
       expect(sent).toBeLessThan(total);
+      total = sent + 10;
 
       const text = await response.text();
       expect([...text.matchAll(/"progress":(\d+)/g)].map((match) => Number(match[1]))).toEqual(

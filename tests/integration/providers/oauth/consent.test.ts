@@ -154,7 +154,7 @@ it("a hosted member's consent address has the server ask, though it may know the
 });
 
 describe("the authorization server's answer", () => {
-  it.each<[string, (answer: URL) => void, string | number]>([
+  const SPOILT: [string, (answer: URL) => void, string | number][] = [
     [
       "from another issuer",
       (answer) => answer.searchParams.set("iss", `${answer.searchParams.get("iss")}/`),
@@ -171,15 +171,19 @@ describe("the authorization server's answer", () => {
       (answer) => (answer.pathname = answer.pathname.replace("wiki", "other")),
       400,
     ],
-  ])("%s gives no code", async (_, spoil, expected) => {
+  ];
+
+  it("gives no code if it is not the one that was asked for", async () => {
     const { bob, callback } = await teamWithWiki(gateway);
-    const answer = await consentAt((await bob.post(`${CONNECTION}/consent`)).url, "bob", callback);
-    spoil(answer);
+    for (const [name, spoil, expected] of SPOILT) {
+      const answer = await consentAt((await bob.post(`${CONNECTION}/consent`)).url, "bob", callback);
+      spoil(answer);
 
-    const response = await fetch(answer, { redirect: "manual" });
+      const response = await fetch(answer, { redirect: "manual" });
 
-    const next = new URL(response.headers.get("location") ?? NOWHERE).searchParams;
-    expect([next.get("error") ?? response.status, next.get("code")]).toEqual([expected, null]);
+      const next = new URL(response.headers.get("location") ?? NOWHERE).searchParams;
+      expect([next.get("error") ?? response.status, next.get("code")], name).toEqual([expected, null]);
+    }
   });
 
   it("that the member said no leaves their connection as it was", async () => {
@@ -191,7 +195,7 @@ describe("the authorization server's answer", () => {
 });
 
 describe("no consent begins", () => {
-  it.each<[string, object, object, string]>([
+  const UNUSABLE: [string, object, object, string][] = [
     ["for another resource", { resource: "https://bank.test/mcp" }, {}, "another resource"],
     ["where the server names another issuer", {}, { issuer: "https://honest.test" }, "another issuer"],
     ["without PKCE", {}, { code_challenge_methods_supported: undefined }, "PKCE"],
@@ -207,16 +211,22 @@ describe("no consent begins", () => {
       { registration_endpoint: undefined },
       "sets auth.clientId",
     ],
-  ])("%s", async (_, ofResource, ofServer, cause) => {
-    const { wiki, bob } = await teamWithWiki(gateway);
-    const real = (await (
-      await fetch(`${wiki.oidc.issuer}/.well-known/openid-configuration`)
-    ).json()) as object;
-    Object.assign(wiki.metadata, ofResource);
-    wiki.oidc.intercept = ({ url }, response) =>
-      url!.startsWith("/.well-known/") && Boolean(response.end(JSON.stringify({ ...real, ...ofServer })));
+  ];
 
-    expect(await refusalOf(bob)).toMatchObject({ status: 502, detail: expect.stringContaining(cause) });
+  it("with metadata that cannot be used, and the cause is named", async () => {
+    const { wiki, bob } = await teamWithWiki(gateway);
+    const real = await (await fetch(`${wiki.oidc.issuer}/.well-known/openid-configuration`)).json();
+    for (const [name, ofResource, ofServer, cause] of UNUSABLE) {
+      Object.assign(wiki.metadata, { resource: wiki.url }, ofResource);
+      const server = JSON.stringify({ ...(real as object), ...ofServer });
+      wiki.oidc.intercept = ({ url }, response) =>
+        url!.startsWith("/.well-known/") && Boolean(response.end(server));
+
+      expect(await refusalOf(bob), name).toMatchObject({
+        status: 502,
+        detail: expect.stringContaining(cause),
+      });
+    }
   });
 });
 

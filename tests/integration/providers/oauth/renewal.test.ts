@@ -59,26 +59,32 @@ it("a refused refresh is a rejection that asks nobody again until its time, and 
   expect(await textOf(bob)).toBe(RAN);
 });
 
-it.each([
+const OUTAGES: [name: string, status: number, body: string][] = [
   ["a 503", 503, ""],
   ["a proxy's 403 page", 403, "<h1>Blocked</h1>"],
   ["temporarily_unavailable", 400, '{"error":"temporarily_unavailable"}'],
   ["a redirect", 307, ""],
-])("%s from the token endpoint is transient, and keeps the tokens", async (_, status, body) => {
+];
+
+it("an outage of the token endpoint is transient, and keeps the tokens", async () => {
   const { wiki, bob } = await connected();
-  wiki.oidc.intercept = (_, response) =>
-    Boolean(response.writeHead(status, { location: "/elsewhere" }).end(body));
-  gateway.advance(HOUR - 60);
-  expect(await textOf(bob)).toBe(RAN);
+  for (const [name, status, body] of OUTAGES) {
+    wiki.oidc.intercept = (_, response) =>
+      Boolean(response.writeHead(status, { location: "/elsewhere" }).end(body));
+    gateway.advance(HOUR - 60);
+    expect(await textOf(bob), name).toBe(RAN);
 
-  gateway.advance(60);
-  expect(await textOf(bob)).toContain("could not be renewed");
-  await bob.post("overlays/refresh");
-  expect(seen(await bob.view(), "wiki")).toMatchObject({ status: "stale", failure: "transient" });
-  expect(wiki.oidc.requests).not.toContain("/elsewhere");
+    gateway.advance(60);
+    expect(await textOf(bob), name).toContain("could not be renewed");
+    await bob.post("overlays/refresh");
+    expect(seen(await bob.view(), "wiki"), name).toMatchObject({ status: "stale", failure: "transient" });
+    expect(wiki.oidc.requests, name).not.toContain("/elsewhere");
 
-  wiki.oidc.intercept = undefined;
-  expect(await textOf(bob)).toBe(RAN);
+    wiki.oidc.intercept = undefined;
+    expect(await textOf(bob), name).toBe(RAN);
+    await bob.post("overlays/refresh");
+    expect(seen(await bob.view(), "wiki").status, name).toBe("fresh");
+  }
 });
 
 it("renewed tokens are kept even if the database fails just then", async () => {
@@ -140,7 +146,8 @@ describe("the tokens are revoked", () => {
 
   /** Disconnects while the server gives these answers to revocations, the refresh token's first. */
   async function disconnectWith(...answers: [status: number, error?: string][]) {
-    const { wiki, bob } = await connected();
+    const { wiki, bob } = await teamWithWiki(gateway);
+    await connect(bob, "bob");
     let asked = 0;
     wiki.oidc.intercept = (_, response) => {
       const [status, error] = answers[asked++]!;

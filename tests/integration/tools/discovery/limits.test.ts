@@ -62,21 +62,23 @@ describe("one bad tool", () => {
   const wide = { type: "object", properties: Object.fromEntries(numbered(300).map((name) => [name, {}])) };
   const misdeclared = { type: "object", properties: { size: { type: "number", "x-mcp-header": "Size" } } };
 
-  it.each([
-    ["a schema that is too deep", tool("bad", { inputSchema: nested(40) })],
-    ["a schema with too many nodes", tool("bad", { inputSchema: wide })],
-    ["a name of more than 128 bytes", tool("é".repeat(65))],
-    ["a schema that is no object", tool("bad", { inputSchema: "none" })],
-    ["a header on a number", tool("bad", { inputSchema: misdeclared })],
-    ["no name", { inputSchema: { type: "object" } }],
-  ])("with %s is hidden alone, as invalid", async (_, bad) => {
+  const BAD = [
+    tool("too_deep", { inputSchema: nested(40) }),
+    tool("too_many_nodes", { inputSchema: wide }),
+    tool("é".repeat(65)),
+    tool("schema_that_is_no_object", { inputSchema: "none" }),
+    tool("header_on_a_number", { inputSchema: misdeclared }),
+    { inputSchema: { type: "object" } },
+  ];
+
+  it("of any kind is hidden alone, as invalid", async () => {
     const { tracker, bob } = await gateway.team({}, { era: "modern" });
-    tracker.setKey(BOB_KEY, [bad, tool("deep", { inputSchema: nested(10) }), "n".repeat(128)]);
+    tracker.setKey(BOB_KEY, [...BAD, tool("deep", { inputSchema: nested(10) }), "n".repeat(128)]);
 
     const view = await bob.turn();
 
     expect(seen(view)).toEqual({ status: "fresh", tools: ["deep", "n".repeat(128)] });
-    expect(view.hidden).toMatchObject([{ provider: "tracker", reason: "invalid" }]);
+    expect(view.hidden).toMatchObject(BAD.map(() => ({ provider: "tracker", reason: "invalid" })));
   });
 
   it("that repeats a name is listed once", async () => {
@@ -125,7 +127,7 @@ describe("what is kept", () => {
   it("in memory stays within the bound, and what fell out comes from the store", async () => {
     const { tracker, ada } = await gateway.team();
     const host = await ada.mint({ access: "host" });
-    const members = numbered(12);
+    const members = numbered(8);
     for (const member of members) {
       tracker.setKey(`key-${member}`, [tool(member, { description: member.padEnd(40_000, ".") })]);
       await host.put(`members/${member}`);

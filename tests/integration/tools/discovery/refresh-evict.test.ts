@@ -7,9 +7,9 @@ const gateway = useGateway();
 async function discoveredTeam() {
   const team = await gateway.team({ forwardScope: true });
   const people = [team.ada, team.bob];
-  for (const person of people) await person.turn("two");
+  await Promise.all(people.map((person) => person.turn("two")));
   await team.tenant.addProvider({ tools: ["read_page"] }, { slug: "wiki", forwardScope: true });
-  for (const person of people) await person.turn("one");
+  await Promise.all(people.map((person) => person.turn("one")));
   return team;
 }
 
@@ -59,7 +59,7 @@ describe("refresh", () => {
 
   it("of 50 overlays answers when done, and of 51 with a job to watch", async () => {
     const { tracker, ada, bob } = await gateway.team();
-    for (let index = 0; index < 50; index++) await bob.turn(`thread-${index}`);
+    await Promise.all(Array.from({ length: 50 }, (_, index) => bob.turn(`thread-${index}`)));
     expect(await ada.send("POST", "overlays/refresh", {})).toMatchObject({
       status: 200,
       body: { count: 50 },
@@ -106,7 +106,10 @@ describe("evict", () => {
   });
 });
 
-describe.each(["refresh", "evict"])("the reach of %s", (verb) => {
+describe("the reach of refresh and evict", () => {
+  // In this order, since a refresh leaves the overlays in place.
+  const VERBS = ["refresh", "evict"];
+
   it.each([
     [{ provider: "wiki" }, 2],
     [{ thread: "one" }, 4],
@@ -116,16 +119,18 @@ describe.each(["refresh", "evict"])("the reach of %s", (verb) => {
     const { ada } = await discoveredTeam();
     expect(await ada.items(`overlays?${new URLSearchParams(filter)}`)).toHaveLength(count);
 
-    expect((await ada.post(`overlays/${verb}`, filter)).count).toBe(count);
+    for (const verb of VERBS) expect((await ada.post(`overlays/${verb}`, filter)).count, verb).toBe(count);
   });
 
   it("for a member is their own overlays", async () => {
     const { tracker, ada, bob } = await discoveredTeam();
 
-    expect(await bob.status("POST", `overlays/${verb}`, { member: ada.email })).toBe(403);
-    expect((await bob.post(`overlays/${verb}`)).count).toBe(3);
-    expect(await ada.items("overlays?member=me")).toHaveLength(3);
-    expect(tracker.listings(ADA_KEY)).toBe(2);
+    for (const verb of VERBS) {
+      expect(await bob.status("POST", `overlays/${verb}`, { member: ada.email }), verb).toBe(403);
+      expect((await bob.post(`overlays/${verb}`)).count, verb).toBe(3);
+      expect(await ada.items("overlays?member=me"), verb).toHaveLength(3);
+      expect(tracker.listings(ADA_KEY), verb).toBe(2);
+    }
   });
 
   it("for a token bound to a thread is that thread", async () => {
@@ -133,7 +138,7 @@ describe.each(["refresh", "evict"])("the reach of %s", (verb) => {
     const bound = await bob.mint({ access: "manage", thread: "two" });
 
     expect(await bound.items("overlays")).toMatchObject([{ thread: "two" }]);
-    expect((await bound.post(`overlays/${verb}`)).count).toBe(1);
+    for (const verb of VERBS) expect((await bound.post(`overlays/${verb}`)).count, verb).toBe(1);
   });
 });
 

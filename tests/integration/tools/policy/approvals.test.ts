@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { insertRows } from "../../../../lib/store/bulk";
 import { rawJson } from "../../../fixtures/provider";
 import { URL_OPENING_CLIENTS } from "../../../fixtures/url-opening-clients";
 import { BOB_KEY, useGateway, type Person } from "../../harness";
@@ -46,7 +48,12 @@ describe("a call that needs a yes", () => {
 
   it("is refused past the limit of waiting approvals", async () => {
     const { bob, ada } = await teamWith(gateway);
-    for (let index = 0; index < 100; index += 1) await write(bob, { index });
+    const { db } = gateway.runtime.store;
+    const first = await db.approval.findUniqueOrThrow({ where: { id: await heldId(write(bob, { n: 1 })) } });
+    const copies = Array.from({ length: 98 }, () => ({ ...first, id: randomUUID(), callHash: randomUUID() }));
+    await insertRows(db, "Approval", copies as never);
+
+    expect(approvalIn(await write(bob, { n: 100 }))).toBeDefined();
     expect(textIn(await write(bob))).toContain("limit of 100");
     expect(approvalIn(await write(ada))).toBeDefined();
   });

@@ -23,7 +23,7 @@ export async function teamWith(
 ) {
   const keys = { [ADA_KEY]: TOOLS, [BOB_KEY]: TOOLS };
   const team = await gateway.team({ trusted: true, ...definition }, { keys, ...options });
-  await team.ada.put("policy", { rules });
+  if (rules.length > 0) await team.ada.put("policy", { rules });
   return team;
 }
 
