@@ -26,12 +26,7 @@ export class Caller {
   }
 
   /** A text body is sent as it is. */
-  async send(
-    method: string,
-    path: string,
-    body?: unknown,
-    overrides: HeaderOverrides = {},
-  ): Promise<Answer> {
+  async send(method: string, path: string, body?: unknown, overrides: HeaderOverrides = {}): Promise<Answer> {
     const { token, cookie } = this.credential;
     const headers = {
       authorization: token && `Bearer ${token}`,

@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { encode } from "next-auth/jwt";
 import { startServer } from "../../../lib/entry/server/start";
+import { openSession } from "../../../lib/identity/tenancy/browser-sessions";
 import { Caller } from "./caller";
 import { refuseSecondConnections } from "./one-connection";
 import { shareQueryPlans } from "./query-plans";
@@ -110,6 +111,14 @@ export class Gateway {
     return this.browserWith(result.sessionId, tenant);
   }
 
+  /** Signs somebody in without the cost of checking a password. */
+  async browserOf(email: string, tenant = ""): Promise<Caller> {
+    const session = await this.runtime.store.write({}, async (write) =>
+      openSession(write, await write.db.account.findUniqueOrThrow({ where: { email } }), "password"),
+    );
+    return this.browserWith(session.id, tenant);
+  }
+
   /** A browser session, with the cookie that next-auth would set. */
   async browserWith(sessionId: string, tenant = ""): Promise<Caller> {
     const jwt = await encode({
@@ -129,11 +138,9 @@ export class Gateway {
     const tables = await db.$queryRawUnsafe<{ name: string }[]>(
       "SELECT tablename::text AS name FROM pg_tables WHERE schemaname = 'public'",
     );
-    const dump: Record<string, string[]> = {};
-    for (const { name } of tables) {
-      const rows = await db.$queryRawUnsafe<{ text: string }[]>(`SELECT t::text AS text FROM "${name}" t`);
-      dump[name] = rows.map((row) => row.text).sort();
-    }
+    const columns = tables.map(({ name }) => `ARRAY(SELECT t::text FROM "${name}" t) AS "${name}"`);
+    const [dump] = await db.$queryRawUnsafe<[Record<string, string[]>]>(`SELECT ${columns.join()}`);
+    for (const rows of Object.values(dump)) rows.sort();
     return dump;
   }
 

@@ -94,7 +94,13 @@ export class Tenant implements Record<Name, Person> {
     const email = `${name}@${this.slug}.test`;
     const { url } = await this.ada.post("invitations", { email, role });
     await this.gateway.visitor().post("/invitation/accept", { link: secretOf(url), password: PASSWORD });
-    return { email, session: await this.gateway.signIn(email, PASSWORD, this.slug) };
+    return { email, session: await this.gateway.browserOf(email, this.slug) };
+  }
+
+  /** The same for Cy, which is quicker where any member will do. */
+  async signInCy(): Promise<{ email: string; session: Caller }> {
+    const { email } = this.cy;
+    return { email, session: await this.gateway.browserOf(email, this.slug) };
   }
 }
 

@@ -161,7 +161,7 @@ it("a hosted member's task outlives the token that began it", async () => {
 it("a connected client's task outlives its access token, and ends with the connection", async () => {
   const tenant = gateway.tenant();
   const lab = await addLab(tenant, "modern");
-  const { session } = await tenant.join("eve");
+  const { session } = await tenant.signInCy();
   await session.connect(ADA_KEY, { provider: "lab" });
   const oauth = await OAuthClient.of(session);
   const [tokens, others] = [await oauth.connect(), await (await OAuthClient.of(session)).connect()];

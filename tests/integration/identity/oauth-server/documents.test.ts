@@ -34,7 +34,7 @@ async function areOffered({ url }: { url: string } = gateway): Promise<boolean> 
 }
 
 async function clientAt(address: string): Promise<OAuthClient> {
-  return new OAuthClient(gateway, address, (await gateway.tenant().join("eve")).session);
+  return new OAuthClient(gateway, address, (await gateway.tenant().signInCy()).session);
 }
 
 describe("the offer of metadata documents", () => {

@@ -141,7 +141,7 @@ describe("registration", () => {
   });
 
   it("drops the oldest unused registrations at the limit, and never one in use", async () => {
-    const { session } = await gateway.tenant().join("eve");
+    const { session } = await gateway.tenant().signInCy();
     const [connected, unused] = [await OAuthClient.of(session), await OAuthClient.of(session)];
     const tokens = await connected.connect();
 

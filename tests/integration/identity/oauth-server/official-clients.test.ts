@@ -5,7 +5,7 @@ import { StreamableHTTPClientTransport as TransportV1 } from "@modelcontextproto
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { OAuthMemory } from "../../../fixtures/oauth-memory";
 import { listenWithTls } from "../../../fixtures/tls";
-import { BOB_KEY, useGateway } from "../../harness";
+import { BOB_KEY, KEYS, useGateway } from "../../harness";
 import { CALLBACK, trustLoopbackCertificate } from "../../harness/oauth-client";
 
 const publisher = await listenWithTls((_, response) => {
@@ -51,8 +51,9 @@ describe.each([
     ["uses its metadata document", "/providers/tracker/", "list_issues"],
     ["registers where its document is out of reach", "", "tracker__list_issues"],
   ])("%s, signs in, refreshes, and asks again once revoked", async (way, path, name) => {
-    const { tenant } = await gateway.team();
-    const { session } = await tenant.join("eve");
+    const tenant = gateway.tenant();
+    await tenant.addProvider({ keys: KEYS });
+    const { session } = await tenant.signInCy();
     await session.connect(BOB_KEY);
     const usesDocument = way === "uses its metadata document";
     if (usesDocument) await trustLoopbackCertificate();

@@ -14,7 +14,7 @@ const gateway = useGateway({
 
 async function connected() {
   const tenant = gateway.tenant();
-  const { session } = await tenant.join("eve");
+  const { session } = await tenant.signInCy();
   const client = await OAuthClient.of(session);
   const refresh = async ({ refresh_token }: any, sender = OWNER) =>
     (await client.post("token", { grant_type: "refresh_token", refresh_token }, sender)).body;

@@ -8,10 +8,15 @@ const gateway = useGateway({
   tenants: { narrow: { profiles: [{ slug: "triage", tools: ["*"] }] } },
 });
 
-async function connected(tenant: Tenant = gateway.tenant()) {
-  const { email, session } = await tenant.join("eve");
+async function connected(tenant: Tenant = gateway.tenant(), signingIn = tenant.signInCy()) {
+  const { email, session } = await signingIn;
   const client = await OAuthClient.of(session);
   return { tenant, email, session, client, tokens: await client.connect() };
+}
+
+/** For somebody who has no tokens, and whom an admin can change. */
+function newcomerConnected(tenant = gateway.tenant()) {
+  return connected(tenant, tenant.join("eve"));
 }
 
 function expectInvalidGrant({ status, body }: { status: number; body: any }): void {
@@ -59,7 +64,7 @@ describe("a code", () => {
   });
 
   it("of a client with a secret needs that secret, in the header or the form", async () => {
-    const { session } = await gateway.tenant().join("eve");
+    const { session } = await gateway.tenant().signInCy();
     const { client_id, client_secret } = (await register(gateway, { token_endpoint_auth_method: undefined }))
       .body;
     const client = new OAuthClient(gateway, client_id, session);
@@ -87,7 +92,8 @@ describe("an access token", () => {
     const mcp = client.holding(tokens).mcp();
     expect(await mcp.names()).toEqual(prefixed(BOB_TOOLS));
     await gateway.settled();
-    await gateway.runtime.upkeep.run();
+    const { tokenUsage, discovery } = gateway.runtime;
+    await Promise.all([tokenUsage.flush(), discovery.usage.flush()]);
     await mcp.names();
 
     const before = gateway.runtime.store.queryCount;
@@ -181,7 +187,7 @@ describe("a connected client", () => {
   const idOf = async ({ session }: Connected) => (await session.items("members/me/clients"))[0].id;
 
   it("is listed once, with its last use, and apart from tokens", async () => {
-    const { session, client, tokens } = await connected();
+    const { session, client, tokens } = await newcomerConnected();
     await client.decide();
     const refreshed = (await client.refresh(tokens)).body;
     gateway.advance(60);
@@ -204,7 +210,7 @@ describe("a connected client", () => {
     ["its member is removed", (it) => it.tenant.ada.delete(`members/${it.email}`)],
     ["its member is disabled", (it) => it.tenant.ada.put(`members/${it.email}`, { disabled: true })],
   ])("ends at once, with its open stream, when %s", async (_, end) => {
-    const all = await connected();
+    const all = await newcomerConnected();
     const { client, tokens } = all;
     const stream = await client.holding(tokens).mcp().listen();
 
@@ -247,7 +253,7 @@ describe("a connected client", () => {
   });
 
   it("gets no more tokens once its member is an auditor, nor after they leave and come back", async () => {
-    const { tenant, email, client, tokens } = await connected();
+    const { tenant, email, client, tokens } = await newcomerConnected();
     const { code } = await client.decide();
 
     await tenant.ada.put(`members/${email}`, { role: "auditor" });

@@ -50,7 +50,7 @@ describe("a mark", () => {
 
   it("stays with a connected client whose access token is replaced", async () => {
     const { tenant } = await markedTeam();
-    const { session } = await tenant.join("eve");
+    const { session } = await tenant.signInCy();
     await session.connect(BOB_KEY);
     const client = await OAuthClient.of(session);
     const first = await client.connect();
