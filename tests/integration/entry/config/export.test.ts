@@ -1,12 +1,15 @@
-import { expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it } from "vitest";
 import { parse } from "yaml";
 import { filledConfigSchema } from "../../../../lib/entry/server/config/json-schema";
 import { createAuthority } from "../../../fixtures/tls";
-import { PASSWORD, useGateway } from "../../harness";
+import { Gateway, PASSWORD, Person, tenantConfig } from "../../harness";
 import { fileWith, OPERATORS, send } from "./sending";
 
-const gateway = useGateway({ tenants: { ops: OPERATORS } });
-const operator = () => gateway.tenant("ops").ada;
+// Not `useGateway`, whose tenant for each test would be part of every export.
+const gateway = new Gateway();
+beforeAll(() => gateway.start({ config: { tenants: [tenantConfig("ops", OPERATORS)] } }));
+afterAll(() => gateway.dispose());
+const operator = () => new Person(gateway, "ops", "ada");
 
 const authority = await createAuthority();
 const client = await authority.issue("client");

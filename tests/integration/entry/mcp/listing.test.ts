@@ -153,34 +153,32 @@ describe("hints", () => {
     openWorldHint: true,
   };
 
-  it.each([
-    { name: "an untrusted provider's safe claims are removed", trusted: false, claimed: SAFE, shown: {} },
-    {
-      name: "an untrusted provider's dangerous claims count",
-      trusted: false,
-      claimed: DANGEROUS,
-      shown: DANGEROUS,
-    },
-    { name: "a trusted provider's safe claims count", trusted: true, claimed: SAFE, shown: SAFE },
-    {
-      name: "a read-only tool is shown as not destructive",
-      trusted: true,
-      claimed: { readOnlyHint: true },
-      shown: { readOnlyHint: true, destructiveHint: false },
-    },
-    {
-      name: "a tool that claims to be read-only and destructive is destructive",
-      trusted: true,
-      claimed: { readOnlyHint: true, destructiveHint: true },
-      shown: { readOnlyHint: false, destructiveHint: true },
-    },
-  ])("$name", async ({ trusted, claimed, shown }) => {
+  /** The hints that Bob is shown, by tool, where each claims these. */
+  async function shownFor(trusted: boolean, claims: Record<string, object>) {
     const { tracker, bob } = await gateway.team({ trusted });
-    tracker.setKey(BOB_KEY, [tool("search", { annotations: { title: "Search", ...claimed } })]);
+    const tools = Object.entries(claims).map(([name, hints]) =>
+      tool(name, { annotations: { title: "Search", ...hints } }),
+    );
+    tracker.setKey(BOB_KEY, tools);
+    const listed = await bob.mcp().tools();
+    return Object.fromEntries(listed.map(({ name, annotations }) => [name, annotations]));
+  }
 
-    const [listed] = await bob.mcp().tools();
+  it("an untrusted provider's safe claims are removed, and its dangerous ones count", async () => {
+    expect(await shownFor(false, { safe: SAFE, dangerous: DANGEROUS })).toEqual({
+      tracker__safe: { title: "Search" },
+      tracker__dangerous: { title: "Search", ...DANGEROUS },
+    });
+  });
 
-    expect(listed.annotations).toEqual({ title: "Search", ...shown });
+  it("a trusted provider's safe claims count, and read-only means not destructive unless it claims both", async () => {
+    const both = { readOnlyHint: true, destructiveHint: true };
+
+    expect(await shownFor(true, { safe: SAFE, read_only: { readOnlyHint: true }, both })).toEqual({
+      tracker__safe: { title: "Search", ...SAFE },
+      tracker__read_only: { title: "Search", readOnlyHint: true, destructiveHint: false },
+      tracker__both: { title: "Search", readOnlyHint: false, destructiveHint: true },
+    });
   });
 });
 

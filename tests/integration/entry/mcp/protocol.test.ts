@@ -19,24 +19,23 @@ describe("a modern request", () => {
     expect(headers.get("mcp-session-id")).toBeNull();
   });
 
-  it.each(["server/discover", "tools/list"])(
-    "for %s is private, and uncached with ?thread=",
-    async (method) => {
-      const { bob } = await gateway.team();
+  it("to discover or to list is private, and uncached with ?thread=", async () => {
+    const { bob } = await gateway.team();
 
+    for (const method of ["server/discover", "tools/list"]) {
       const plain = await bob.mcp().request(method);
       const inThread = await bob.mcp({ thread: "one" }).request(method);
 
-      expect(plain.result).toMatchObject({
+      expect(plain.result, method).toMatchObject({
         resultType: "complete",
         cacheScope: "private",
         ttlMs: expect.any(Number),
       });
-      expect(inThread.result).toMatchObject({ cacheScope: "private", ttlMs: 0 });
-    },
-  );
+      expect(inThread.result, method).toMatchObject({ cacheScope: "private", ttlMs: 0 });
+    }
+  });
 
-  it.each([
+  const MISMATCHES = [
     ["mcp-protocol-version", undefined],
     ["mcp-protocol-version", "2025-11-25"],
     ["mcp-method", undefined],
@@ -44,10 +43,15 @@ describe("a modern request", () => {
     ["mcp-name", undefined],
     ["mcp-name", "tracker__watch_issue"],
     ["mcp-name", "=?base64?!!!?="],
-  ])("whose header %s is %s is a mismatch, and nothing is sent", async (header, value) => {
+  ] as const;
+
+  it("with a header that is missing or differs is a mismatch, and nothing is sent", async () => {
     const { tracker, bob } = await gateway.team();
 
-    expect(await bob.mcp().call(LIST_ISSUES, {}, { [header]: value })).toMatchObject(refusal(400, -32020));
+    for (const [header, value] of MISMATCHES) {
+      const answer = await bob.mcp().call(LIST_ISSUES, {}, { [header]: value });
+      expect(answer, `${header}: ${value}`).toMatchObject(refusal(400, -32020));
+    }
     expect(tracker.calls()).toEqual([]);
   });
 
@@ -104,15 +108,15 @@ describe("an argument marked x-mcp-header", () => {
     return team;
   }
 
-  it.each([
-    ["is missing", undefined],
-    ["differs", "west"],
-  ])("is refused when its header %s", async (_, value) => {
+  it("is refused when its header is missing or differs", async () => {
     const { tracker, bob } = await setUp();
 
-    const answer = await bob.mcp().call("tracker__query", { region: "east" }, { "mcp-param-region": value });
-
-    expect(answer).toMatchObject(refusal(400, -32020));
+    for (const value of [undefined, "west"]) {
+      const answer = await bob
+        .mcp()
+        .call("tracker__query", { region: "east" }, { "mcp-param-region": value });
+      expect(answer, `${value}`).toMatchObject(refusal(400, -32020));
+    }
     expect(tracker.calls()).toEqual([]);
   });
 
@@ -144,19 +148,20 @@ describe("a malformed request", () => {
   const call = (params: string) => `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":${params}}`;
   const withArguments = (args: string) => call(`{"name":"${LIST_ISSUES}","arguments":${args}}`);
 
-  it.each([
+  const MALFORMED: [name: string, body: string, codes: number[]][] = [
     ["that is not JSON", "{", [-32700]],
     ["that is not JSON-RPC", '{"id":1}', [-32600]],
     ["with no tool name", call("{}"), [-32602]],
     ["with a repeated key", call(`{"name":"tracker__purge","name":"${LIST_ISSUES}"}`), [-32700, -32600]],
     ["with a key repeated in other spelling", withArguments('{"a":1,"\\u0061":2}'), [-32700, -32600]],
     ["nested too deeply", withArguments(`{"a":${"[".repeat(5000)}${"]".repeat(5000)}}`), [-32700, -32600]],
-  ])("%s is refused and nothing is sent", async (_, body, codes) => {
+  ];
+
+  it("is refused, and nothing is sent", async () => {
     const { tracker, bob } = await gateway.team();
 
-    const { error } = await bob.mcp({ era: "legacy" }).post(body);
-
-    expect(codes).toContain(error?.code);
+    for (const [name, body, codes] of MALFORMED)
+      expect(codes, name).toContain((await bob.mcp({ era: "legacy" }).post(body)).error?.code);
     expect(tracker.calls()).toEqual([]);
   });
 

@@ -59,7 +59,7 @@ describe("an account", () => {
     expect(await sso.outcome(verified(bob.email), { subject: "successor" })).toBe("account_taken");
   });
 
-  it.each([
+  const UNPROVED: [claims: Record<string, unknown>, code: string][] = [
     [{ email: "bob@corp.test", email_verified: false }, "unverified"],
     [{ email: "bob@corp.test", email_verified: "false" }, "unverified"],
     [{ email: "bob@corp.test" }, "unverified"],
@@ -69,10 +69,13 @@ describe("an account", () => {
     [verified("new@sub.corp.test"), "no_account"],
     [verified("new@notcorp.test"), "no_account"],
     [verified("new@later.test"), "no_account"],
-  ])("is neither opened nor made for %j", async (claims, code) => {
+  ];
+
+  it("is neither opened nor made for an address that is unverified, or of no rule's domain", async () => {
     const before = await gateway.dump();
 
-    expect(await sso.outcome(claims)).toBe(code);
+    for (const [claims, code] of UNPROVED)
+      expect(await sso.outcome(claims), JSON.stringify(claims)).toBe(code);
     expect(await gateway.dump()).toEqual(before);
   });
 
