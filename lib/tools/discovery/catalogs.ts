@@ -13,11 +13,11 @@ export async function storeCatalog(
     where: { tenantId, hash: catalog.hash },
     data: { storedAt: now },
   });
-  if (count > 0) return;
-  const { hash, body, toolCount } = catalog;
-  await db.$executeRaw`
-    INSERT INTO "Catalog" ("tenantId", hash, body, "toolCount", "storedAt", redacted)
-    VALUES (${tenantId}::uuid, ${hash}, ${body}, ${toolCount}, ${now}, true) ON CONFLICT DO NOTHING`;
+  if (count === 0)
+    await db.catalog.createMany({
+      data: { ...catalog, tenantId, storedAt: now, redacted: true },
+      skipDuplicates: true,
+    });
 }
 
 export async function loadCatalog(db: Db, tenantId: string, hash: string | null): Promise<Catalog> {
