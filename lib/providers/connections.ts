@@ -4,7 +4,6 @@ import { dropConnections } from "../identity/tenancy/members";
 import { change, type Context, type Member } from "../identity/tenancy/principal";
 import type { AuditedWrite } from "../store/audit/record";
 import { insertRows } from "../store/bulk";
-import { Prisma } from "../store/generated/client";
 import { newId } from "../store/ids";
 import { fingerprintOf, type Keys } from "../store/keys";
 import { mapPage, type Page } from "../store/paging";
@@ -25,6 +24,11 @@ export interface ConnectionSummary {
   readonly createdAt: Date;
 }
 
+const AT_PLACE = `"memberId" = $1::uuid AND "providerId" = $2::uuid AND thread = $3`;
+const DROP_DISCOVERED = `
+  WITH overlays AS (DELETE FROM "Overlay" WHERE ${AT_PLACE}), failures AS (DELETE FROM "Failure" WHERE ${AT_PLACE})
+  DELETE FROM "Discovery" WHERE ${AT_PLACE}`;
+
 /** Stores a new version of a connection, and returns its id. */
 export async function replaceConnection(
   write: AuditedWrite,
@@ -35,10 +39,7 @@ export async function replaceConnection(
   const place = { memberId: member.id, providerId, thread };
   const replaced = await dropConnections(write, place);
   // In its thread, this connection takes over from the unbound one.
-  const here = Prisma.sql`"memberId" = ${member.id}::uuid AND "providerId" = ${providerId}::uuid AND thread = ${thread}`;
-  await write.db.$executeRaw`
-    WITH overlays AS (DELETE FROM "Overlay" WHERE ${here}), failures AS (DELETE FROM "Failure" WHERE ${here})
-    DELETE FROM "Discovery" WHERE ${here}`;
+  await write.db.$executeRawUnsafe(DROP_DISCOVERED, member.id, providerId, thread);
 
   const id = newId();
   const secrets = sealSecrets(keys, accepted, connectionRow({ id, ...place }));
