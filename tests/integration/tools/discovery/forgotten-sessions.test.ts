@@ -2,13 +2,16 @@ import { expect, it } from "vitest";
 import { sseEvent } from "../../../fixtures/mcp";
 import type { ReceivedRequest } from "../../../fixtures/provider";
 import { jsonReply, type Reply } from "../../../fixtures/provider-protocol";
-import { textOf } from "../../entry/relay/support";
 import { BOB_KEY, seen, useGateway } from "../../harness";
+import type { McpAnswer } from "../../harness/mcp-client";
 
 const gateway = useGateway();
 const LIST_ISSUES = "tracker__list_issues";
 const RAN = "list_issues ran";
 type Refusal = (request: ReceivedRequest) => Reply;
+
+/** An error is given whole, so that it fails the `expect` that names its case. */
+const textOf = ({ result, text }: McpAnswer): string => result?.content[0].text ?? text;
 
 const plain =
   (status: number, body = "", headers = {}): Refusal =>
