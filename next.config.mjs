@@ -8,6 +8,8 @@ const config = {
   experimental: {
     // They would be three quarters of the built pages.
     turbopackSourceMaps: false,
+    // Most builds are first builds, which would only pay for writing its 70 MB.
+    turbopackFileSystemCacheForBuild: false,
     // A replica that serves mostly MCP would hold every page in memory.
     preloadEntriesOnStart: false,
   },
