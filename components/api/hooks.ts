@@ -2,12 +2,13 @@ import {
   useQuery,
   useQueryClient,
   type QueryClient,
+  type QueryFilters,
   type UseQueryOptions,
   type UseQueryResult,
 } from "@tanstack/react-query";
 import { useCallback } from "react";
 import type { ApiClient, ApiInput, ApiOutput } from "@/lib/entry/api/client";
-import type { OperationId } from "@/lib/entry/api/contract";
+import { operations, type OperationId } from "@/lib/entry/api/contract";
 import { api, hasStatus } from "./client";
 
 type ReadOptions<Output> = Pick<UseQueryOptions<Output>, "enabled" | "refetchInterval" | "placeholderData">;
@@ -30,7 +31,29 @@ export function recheckRoleAfter(error: unknown, queryClient: QueryClient, wasSh
   void queryClient.invalidateQueries({ queryKey: ["getAccount"] }, { cancelRefetch: false });
 }
 
-/** A client for changes: after each one, everything on the page is read again. */
+const FRAME_READS: readonly unknown[] = ["getAccount", "getTenant"] satisfies OperationId[];
+
+/** A change below one of these leaves the account and the tenant's settings, which frame every page, as they are. */
+const WITHIN_FRAME = [
+  "approvals",
+  "grants",
+  "invitations",
+  "members/{member}/",
+  "overlays",
+  "packs",
+  "profiles",
+  "projections",
+  "providers",
+  "server-requests",
+  "webhook",
+];
+
+export function outdatedBy(id: OperationId): QueryFilters {
+  const keepsFrame = WITHIN_FRAME.some((part) => operations[id].path.startsWith(`/tenants/{tenant}/${part}`));
+  return keepsFrame ? { predicate: ({ queryKey }) => !FRAME_READS.includes(queryKey[0]) } : {};
+}
+
+/** A client for changes: after each one, everything on the page that it can have changed is read again. */
 export function useWrite(): ApiClient {
   const queryClient = useQueryClient();
   return useCallback<ApiClient>(
@@ -39,9 +62,10 @@ export function useWrite(): ApiClient {
         recheckRoleAfter(error, queryClient);
         throw error;
       });
+      const outdated = outdatedBy(id);
       // A first read that is still under way would otherwise be kept, with what it saw before the change.
-      await queryClient.cancelQueries();
-      void queryClient.invalidateQueries();
+      await queryClient.cancelQueries(outdated);
+      void queryClient.invalidateQueries(outdated);
       return output;
     },
     [queryClient],

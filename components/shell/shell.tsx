@@ -84,9 +84,11 @@ function Sidebar(): ReactNode {
 
 export function Shell({
   initialAccount,
+  hasSso,
   children,
 }: {
   initialAccount: SignedInAccount;
+  hasSso: boolean;
   children: ReactNode;
 }): ReactNode {
   // Polled, so that a new role, a removal or an ended session shows without a reload.
@@ -107,7 +109,7 @@ export function Shell({
           tabIndex={-1}
           className="min-w-0 flex-1 bg-surface outline-none md:my-2 md:mr-2 md:rounded-xl md:border md:shadow-xs"
         >
-          <OwnSignInDue />
+          {hasSso && <OwnSignInDue />}
           <KeptImportResults key={account.email}>{children}</KeptImportResults>
         </main>
       </div>
