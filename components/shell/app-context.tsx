@@ -1,6 +1,7 @@
 "use client";
 
 import { QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { useSelectedLayoutSegment } from "next/navigation";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { useState, type ReactNode } from "react";
 import { ApiError } from "../api/client";
@@ -27,7 +28,7 @@ function createQueryClient(): QueryClient {
   return queryClient;
 }
 
-export function AppContext({ children }: { children: ReactNode }): ReactNode {
+function Providers({ children }: { children: ReactNode }): ReactNode {
   const [queryClient] = useState(createQueryClient);
   return (
     <QueryClientProvider client={queryClient}>
@@ -36,4 +37,9 @@ export function AppContext({ children }: { children: ReactNode }): ReactNode {
       </NuqsAdapter>
     </QueryClientProvider>
   );
+}
+
+/** What was read or announced for an account does not outlive the signed-in pages. */
+export function AppContext({ children }: { children: ReactNode }): ReactNode {
+  return <Providers key={useSelectedLayoutSegment()}>{children}</Providers>;
 }

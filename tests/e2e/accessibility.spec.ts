@@ -78,11 +78,12 @@ test("so are the dialogs, and a new token", async ({ team }) => {
 test("so are the pages that need no session", async ({ team, sharedServer, visit }) => {
   const { url } = (await team.admin.api.post("invitations", { email: "cy@acme.test" })) as { url: string };
   const visitor = await visit(sharedServer);
-  const pages = { "/sign-in": "Password", [url]: "is invited", "/password-reset#unknown": "Ask an operator" };
-  for (const [path, content] of Object.entries(pages)) {
-    await visitor.open(path);
-    await check(visitor, content);
-  }
+  await visitor.load("/password-reset#unknown");
+  await check(visitor, "Ask an operator");
+  await visitor.open("/sign-in");
+  await check(visitor, "Password");
+  await visitor.open(url);
+  await check(visitor, "is invited");
 });
 
 test("a chosen theme outlasts a reload, and a phone reaches pages through the menu", async ({ team }) => {
@@ -107,7 +108,7 @@ test("every link is in sight, the keyboard has short ways, and style elements ne
   team,
 }) => {
   const { page } = team.admin.browser;
-  await team.admin.browser.open(team.path("members"));
+  await team.admin.browser.load(team.path("members"));
   await expect(team.admin.browser.rows("Members")).toHaveCount(1);
   await page.setViewportSize({ width: 1280, height: 800 });
   await expect(page.getByRole("navigation").getByRole("link").last()).toBeInViewport({ ratio: 1 });

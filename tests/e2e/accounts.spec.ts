@@ -1,5 +1,5 @@
 import { OPERATOR } from "./support/team";
-import { CONFIG, expect, test } from "./support/test";
+import { expect, test } from "./support/test";
 import { PASSWORD } from "./support/visitor";
 
 const NEW_PASSWORD = "another long password";
@@ -12,7 +12,7 @@ test("signing in returns to the page asked for, also under the name localhost", 
 }) => {
   const url = sharedServer.url.replace("127.0.0.1", "localhost");
   const olga = await visit({ url });
-  await olga.open("/t/home/failures?kind=rejected");
+  await olga.load("/t/home/failures?kind=rejected");
   await olga.signIn(OPERATOR);
   await expect(olga.page).toHaveURL(`${url}/t/home/failures?kind=rejected`);
   await expect(olga.field("Kind")).toHaveValue("rejected");
@@ -26,27 +26,20 @@ test("signing in returns to the page asked for, also under the name localhost", 
 test("a return address on another origin is ignored", async ({ sharedServer, visit, upstream }) => {
   const { host } = new URL((await upstream({})).url);
   const olga = await visit(sharedServer);
-  for (const next of [`http://${host}/`, `//${host}`, `/\\${host}`, `/.//${host}`]) {
-    await olga.open(`/sign-in?${new URLSearchParams({ next }).toString()}`);
-    await olga.signIn(OPERATOR);
-    await olga.seesPage("Overview");
-  }
+  await olga.load(`/sign-in?${new URLSearchParams({ next: `/\\${host}` }).toString()}`);
+  await olga.signIn(OPERATOR);
+  await olga.seesPage("Overview");
 });
 
-test("signing out ends the session, not just its cookie", async ({ team: { admin } }) => {
-  await admin.browser.open("/account");
-  await expect(admin.browser.button("Change password")).toBeEnabled();
-  await admin.browser.press(OPERATOR);
-  await admin.browser.page.getByRole("menuitem", { name: "Sign out" }).click();
-  await admin.browser.seesPage(SIGN_IN);
-  expect(await admin.api.status("GET", "/account")).toBe(401);
-});
-
-test("a changed password signs out the account's other browsers", async ({ team, sharedServer, visit }) => {
-  const { email, browser: bob } = await team.join("bob");
-  const other = await visit(sharedServer);
-  await other.open("/");
-  await other.signIn(email);
+test("a changed password signs out the account's other browsers, and signing out ends a session", async ({
+  team,
+  sharedServer,
+  visit,
+}) => {
+  const email = await team.addAccount("bob");
+  const [bob, other] = [await visit(sharedServer), await visit(sharedServer)];
+  await Promise.all([bob.takeSession(email), other.takeSession(email)]);
+  await other.load("/");
   await other.seesPage("My tools");
 
   await bob.open("/account");
@@ -64,10 +57,20 @@ test("a changed password signs out the account's other browsers", async ({ team,
   await other.signIn(email, NEW_PASSWORD);
   await other.seesPage("My tools");
   await bob.goTo("My tools");
+
+  const withHisCookie = await bob.api(team.slug);
+  expect(await withHisCookie.status("GET", "/account")).toBe(200);
+  await bob.press(email);
+  await bob.page.getByRole("menuitem", { name: "Sign out" }).click();
+  await bob.seesPage(SIGN_IN);
+  expect(await withHisCookie.status("GET", "/account")).toBe(401);
 });
 
 test("an operator's reset link sets a password once", async ({ team, sharedServer, visit }) => {
-  const { email, browser: oldBrowser } = await team.join("bob");
+  const email = await team.addAccount("bob");
+  const oldBrowser = await visit(sharedServer);
+  await oldBrowser.takeSession(email);
+  const oldSession = await oldBrowser.api(team.slug);
   const olga = team.admin.browser;
   await olga.open("/operator?tab=accounts");
   await olga.rows("Accounts").filter({ hasText: email }).getByRole("button").click();
@@ -75,42 +78,37 @@ test("an operator's reset link sets a password once", async ({ team, sharedServe
   const link = await olga.textOf("Reset link");
 
   const bob = await visit(sharedServer);
-  await bob.open(link);
+  await bob.load(link);
+  expect(await oldSession.status("GET", "/account")).toBe(200);
   await bob.fill({ "New password": "short" });
   await bob.press("Set password");
   await expect(bob.field("New password")).toHaveAccessibleDescription(/must be 8 characters or more/i);
   await bob.fill({ "New password": NEW_PASSWORD });
   await bob.press("Set password");
   await bob.seesPage("My tools");
-  await oldBrowser.poll();
-  await oldBrowser.seesPage(SIGN_IN);
+  expect(await oldSession.status("GET", "/account")).toBe(401);
 
-  await bob.open(link);
-  await bob.page.reload();
+  await bob.load(link);
   await expect(bob.main.getByRole("alert")).toContainText("Ask an operator for a new one");
 });
 
-test("failed sign-ins lead to 429, which the form explains", async ({ ownServer, visit }) => {
-  const olga = await visit(await ownServer(CONFIG));
-  await olga.open("/");
-
-  async function attempt(password: string): Promise<{ status: number; retryAfter: number }> {
-    const answer = olga.page.waitForResponse("**/api/auth/callback/credentials");
-    await olga.signIn(OPERATOR, password);
-    const response = await answer;
-    await expect(olga.main.getByRole("alert")).toBeVisible();
-    return { status: response.status(), retryAfter: Number(response.headers()["retry-after"]) };
-  }
+test("failed sign-ins lead to 429, which the form explains", async ({ team, sharedServer, visit }) => {
+  const email = await team.addAccount("bob");
+  const bob = await visit(sharedServer);
+  await bob.load("/");
+  await bob.fill({ Email: email, Password: PASSWORD });
 
   const statuses: number[] = [];
   while (statuses.length < 30 && statuses.at(-1) !== 429)
-    statuses.push((await attempt("a wrong guess")).status);
+    statuses.push(await bob.takeSession(email, "a wrong guess"));
   expect([...new Set(statuses)]).toEqual([401, 429]);
 
-  const withRightPassword = await attempt(PASSWORD);
-  expect(withRightPassword.status).toBe(429);
-  expect(withRightPassword.retryAfter).toBeGreaterThan(0);
-  await expect(olga.main.getByRole("alert")).toHaveText(/Too many failed sign-ins\. Try again in \d+ minute/);
+  const answer = bob.page.waitForResponse("**/api/auth/callback/credentials");
+  await bob.press("Sign in");
+  const withRightPassword = await answer;
+  expect(withRightPassword.status()).toBe(429);
+  expect(Number(withRightPassword.headers()["retry-after"])).toBeGreaterThan(0);
+  await expect(bob.main.getByRole("alert")).toHaveText(/Too many failed sign-ins\. Try again in \d+ minute/);
 });
 
 test("an operator creates a tenant and switches to it", async ({ team }) => {

@@ -8,11 +8,7 @@ import { CLOSE, LIST, TRACKER } from "./support/tracker";
 
 const CLOSE_ISSUE = "tracker__close_issue";
 
-test("a call is held, approved in the browser, and then goes through", async ({
-  team,
-  sharedServer,
-  visit,
-}) => {
+test("a call is held, approved in the browser, and then goes through", async ({ team }) => {
   const tracker = await team.addProvider(TRACKER, { trusted: true });
   const olga = team.admin.browser;
   const agent = await agentOf(team, team.admin);
@@ -27,19 +23,17 @@ test("a call is held, approved in the browser, and then goes through", async ({
   await expect(inbox).toHaveAccessibleDescription("1 waiting for you");
   await check(olga, "Review");
 
-  const phone = await visit(sharedServer);
-  await phone.open(link);
-  await phone.signIn(team.admin.email);
-  await phone.seesPage(CLOSE_ISSUE);
-  const shown = await phone.textOf("Arguments");
+  await olga.open(link);
+  await olga.seesPage(CLOSE_ISSUE);
+  const shown = await olga.textOf("Arguments");
   expect(JSON.parse(shown)).toEqual(args);
   expect(shown).toContain("\\u202e");
-  await expect(phone.page.locator("[data-from-agent]")).toHaveCount(0);
-  await check(phone, "Approve once");
+  await expect(olga.page.locator("[data-from-agent]")).toHaveCount(0);
+  await check(olga, "Approve once");
   expect(tracker.calls()).toEqual([]);
 
-  await phone.press("Approve once");
-  await expect(phone.main).toContainText("Tell the agent to carry on");
+  await olga.press("Approve once");
+  await expect(olga.main).toContainText("Tell the agent to carry on");
   expect(await agent.callTool({ name: CLOSE_ISSUE, arguments: args })).toMatchObject({
     content: [{ text: "close_issue ran" }],
   });
@@ -72,7 +66,7 @@ test("another admin's grant lasts until the tool changes, and the pages show how
   await team.admin.api.put("policy", {
     rules: [{ match: { readOnly: false }, permission: "ask", approver: "admin" }],
   });
-  const member = await team.join("bob");
+  const member = await team.join();
   const [olga, bob] = [team.admin.browser, member.browser];
   const agent = await agentOf(team, member);
 

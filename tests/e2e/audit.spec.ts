@@ -5,7 +5,7 @@ test("an auditor filters and sorts the log, keeps that in the address, and expor
   await team.addProvider({ tools: ["search"] });
   for (const name of ["ann", "ben"]) await team.admin.api.put(`members/${name}`);
   await team.admin.api.delete("members/ann");
-  const { browser: ida, email } = await team.join("ida", "auditor");
+  const { browser: ida, email } = await team.join("auditor");
   const records = ida.rows("Audit records");
 
   async function exported(format: string): Promise<string> {
@@ -19,7 +19,7 @@ test("an auditor filters and sorts the log, keeps that in the address, and expor
     return readFile(await download.path(), "utf8");
   }
 
-  await ida.goTo("Audit");
+  await ida.open(team.path("audit"));
   await ida.field("Action").selectOption("member.*");
   await ida.field("Search records").fill("ANN");
   await expect(records).toHaveText([/member\.remove/, /member\.create/]);

@@ -47,8 +47,8 @@ test("a client that is given only the address is allowed, listed and revoked", a
   const { authorizationUrl, finish } = await beginSignIn(await dashboard.textOf("Setup"));
 
   const olga = await visit(sharedServer, app.origin);
-  await olga.open(authorizationUrl);
-  await olga.signIn(email);
+  await olga.takeSession(email);
+  await olga.load(authorizationUrl);
   await olga.seesPage("Connect Desktop agent?");
   await expect(olga.page.getByRole("definition")).toContainText([
     "unverified",
@@ -80,15 +80,15 @@ test("the consent page refuses, sends nobody away unasked, and cannot be framed"
 }) => {
   const { authorizationUrl } = await beginSignIn(`${sharedServer.url}/mcp/${team.slug}`);
   const olga = await visit(sharedServer, app.origin);
-  await olga.open(authorizationUrl.replace("callback", "elsewhere"));
-  await olga.signIn(team.admin.email);
+  await olga.takeSession(team.admin.email);
+  await olga.load(authorizationUrl.replace("callback", "elsewhere"));
   await expect(olga.main.getByRole("alert")).toContainText("not an address that this client has registered");
 
-  await olga.open(authorizationUrl.replace(team.slug, "another"));
+  await olga.load(authorizationUrl.replace(team.slug, "another"));
   await expect(olga.main.getByRole("alert")).toContainText("not a member of the tenant another");
   await expect(olga.button("Allow")).toBeHidden();
 
-  await olga.open(authorizationUrl);
+  await olga.load(authorizationUrl);
   await olga.press("Switch account");
   await olga.signIn(team.admin.email);
   await olga.press("Deny");

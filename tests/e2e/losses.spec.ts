@@ -3,7 +3,7 @@ import { check } from "./support/accessibility";
 import { expect, test } from "./support/test";
 
 test("a save that takes something away asks first, and Back keeps the form", async ({ team }) => {
-  const bob = await team.join("bob");
+  const bob = await team.join();
   const agent = await bob.api.mint();
   const olga = team.admin.browser;
   await olga.open(team.path(`members/${bob.email}`));

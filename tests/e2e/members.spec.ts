@@ -11,9 +11,11 @@ function linksOf({ page }: Visitor): Locator {
 }
 
 test("a removed member's open page says so, and their token stops", async ({ team }) => {
-  const bob = await team.join("bob");
+  const bob = await team.join();
   const agent = await bob.api.mint();
   const olga = team.admin.browser;
+  await bob.browser.open(team.path("tools"));
+  await expect(bob.browser.main).toContainText("No provider is in use");
 
   await olga.open(team.path("members"));
   await olga.page.getByRole("link", { name: bob.email }).click();
@@ -28,9 +30,9 @@ test("a removed member's open page says so, and their token stops", async ({ tea
 });
 
 test("a new role changes an open page's navigation", async ({ team }) => {
-  const { email, browser: bob } = await team.join("bob");
-  await expect(linksOf(bob)).toHaveText(MEMBER_PAGES);
+  const { email, browser: bob } = await team.join();
   await bob.open(team.path("members"));
+  await expect(linksOf(bob)).toHaveText(MEMBER_PAGES);
   await expect(bob.main).toContainText("Your role cannot open Members");
 
   const olga = team.admin.browser;
@@ -48,8 +50,7 @@ test("a new role changes an open page's navigation", async ({ team }) => {
 test("an auditor reads everything and is offered no change", async ({ team }) => {
   await team.addProvider({ tools: ["search"] });
   await team.admin.api.turn();
-  const { browser: ida } = await team.join("ida", "auditor");
-  await expect(linksOf(ida)).toHaveText(ADMIN_PAGES.filter((name) => name !== "My connections"));
+  const { browser: ida } = await team.join("auditor");
 
   const pages = {
     overlays: "working",
@@ -67,6 +68,7 @@ test("an auditor reads everything and is offered no change", async ({ team }) =>
     await expect(ida.main.getByRole("button", { name: changes })).toHaveCount(0);
   }
   await ida.goTo("Set up a client");
+  await expect(linksOf(ida)).toHaveText(ADMIN_PAGES.filter((name) => name !== "My connections"));
   await expect(ida.field("Access").getByRole("option")).toHaveText(["manage"]);
 });
 
@@ -74,7 +76,7 @@ test("an admin goes from the command menu to a member's thread, and revokes thei
   team,
 }) => {
   await team.addProvider({ keys: { usual: ["list_issues"], special: ["deploy"] } });
-  const bob = await team.join("bob");
+  const bob = await team.join();
   await bob.api.connect("usual");
   await bob.api.connect("special", { thread: "release" });
   await bob.api.turn();
@@ -113,7 +115,7 @@ test("an admin adds a hosted member and revokes an invitation", async ({ team, s
   await olga.rows("Open invitations").getByRole("button").click();
   await olga.confirm("Revoke");
   const cy = await visit(sharedServer);
-  await cy.open(url);
+  await cy.load(url);
   await expect(cy.main.getByRole("alert")).toContainText("Ask an admin for a new invitation");
 
   await olga.press("Add hosted member");

@@ -5,7 +5,7 @@ test("an admin, in the morning, tells a bad key from an outage and reads the day
   team,
 }) => {
   const { browser: olga, api } = team.admin;
-  const bob = await team.join("bob");
+  const bob = await team.join();
   const keys = { "key-of-olga": ["read"], "key-of-bob": ["read"] };
   const tracker = await team.addProvider({ keys });
   const wiki = await team.addProvider({ keys }, { slug: "wiki", name: "Wiki" });
@@ -67,12 +67,14 @@ test("an admin, in the morning, tells a bad key from an outage and reads the day
 
 test("an operator finds a tenant, suspends and resumes it, joins it, and deletes it", async ({ team }) => {
   const { browser: olga, api } = team.admin;
-  const ada = await team.join("ada", "admin");
+  const bob = await team.join("admin");
   await team.addProvider({ tools: ["read"] });
-  await ada.api.turn();
+  await bob.api.turn();
   await api.delete("operator-membership");
   const row = olga.rows("Tenants");
 
+  await bob.browser.open(team.path("tools"));
+  await bob.browser.seesTools(["tracker__read"]);
   await olga.open("/t/home/settings");
   await olga.goTo("Operator");
   await olga.field("Search tenants").fill(team.slug);
@@ -80,23 +82,23 @@ test("an operator finds a tenant, suspends and resumes it, joins it, and deletes
 
   await test.step("a suspension reaches a member's open page, and so does its end", async () => {
     await olga.press("Suspend Acme");
-    await expect(olga.dialog).toContainText(ada.email);
+    await expect(olga.dialog).toContainText(bob.email);
     await olga.fill({ Reason: "The invoice is overdue." });
     await olga.confirm("Suspend tenant");
     await expect(row).toContainText("suspended");
-    await ada.browser.poll();
-    await expect(ada.browser.main).toContainText("The invoice is overdue.");
+    await bob.browser.poll();
+    await expect(bob.browser.main).toContainText("The invoice is overdue.");
     await olga.press("Resume Acme");
     await expect(row).not.toContainText("suspended");
-    await ada.browser.poll();
-    await ada.browser.seesPage("My tools");
+    await bob.browser.poll();
+    await bob.browser.seesPage("My tools");
   });
 
   await test.step("switching to it means joining it, on the record", async () => {
     await olga.press("Join Acme");
     await olga.confirm("Join and open");
     await olga.seesPage("Overview");
-    expect(await ada.api.items("audit?action=tenant.join")).toMatchObject([{ detail: { role: "auditor" } }]);
+    expect(await bob.api.items("audit?action=tenant.join")).toMatchObject([{ detail: { role: "auditor" } }]);
     await olga.page.goBack();
   });
 
@@ -109,6 +111,6 @@ test("an operator finds a tenant, suspends and resumes it, joins it, and deletes
     await slug.fill(team.slug);
     await olga.confirm("Delete tenant");
     await expect(olga.main).toContainText("No tenant matches");
-    expect(await ada.api.status("GET", "")).toBe(404);
+    expect(await bob.api.status("GET", "")).toBe(404);
   });
 });

@@ -31,10 +31,10 @@ async function downloaded(visitor: Visitor): Promise<unknown> {
 test("uploaded rules follow a rotation, and an unenforced deny reaches the admin until it is pinned", async ({
   team,
 }) => {
-  const { browser: bob, email } = await team.join("bob");
+  const { browser: bob, email } = await team.join();
   const olga = team.admin.browser;
 
-  await bob.goTo("Projections");
+  await bob.open(team.path("projections"));
   await bob.press("New projection");
   await bob.fill({ Name: "Web app" });
   await bob.page.getByRole("textbox", { name: "Committed rules" }).fill('{"permissions":\n[');
@@ -64,7 +64,7 @@ test("uploaded rules follow a rotation, and an unenforced deny reaches the admin
     ask: [],
     deny: ["mcp__d204__delete_issue"],
   });
-  await olga.page.reload();
+  await olga.open(`/t/${team.slug}`);
   await expect(olga.main).toContainText("Nothing needs attention");
   await bob.open(`/t/${team.slug}`);
   await bob.seesPage("My tools");

@@ -100,9 +100,9 @@ test("an auditor reads a pack, is told of a disabled provider, and can change no
   const files = { ...DESK, ".mcp.json": undefined };
   await api.post("packs", { archive: { base64: zipOf(files).toString("base64") } });
   await api.patch("providers/web", { disabled: true });
-  const { browser: ida } = await team.join("ida", "auditor");
+  const { browser: ida } = await team.join("auditor");
 
-  await ida.goTo("Packs");
+  await ida.open(team.path("packs"));
   await expect(ida.rows("Packs")).toHaveText([/Desk.*1\.0\.0.*Scout, editor/]);
   await expect(ida.button("Upload a pack")).toBeHidden();
   await ida.main.getByRole("link", { name: "Desk" }).click();

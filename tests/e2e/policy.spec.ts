@@ -122,6 +122,7 @@ test("no edit is lost: to an error, the other editor, a reload or somebody else'
   await olga.press("Save policy");
   await expect(olga.dialog).toContainText("Nothing was saved");
   expect(await api.get("policy")).toMatchObject({ version: 2 });
+  await olga.poll();
   await olga.press("Merge my edit into version 2");
   await olga.confirm("Save policy");
   expect((await api.get("policy")).rules).toEqual([theirs, odd, DENY_PURGE]);
@@ -151,9 +152,11 @@ test("any of 2,000 rules can be found, changed and moved", async ({ team }) => {
 test("a managed policy, and any policy for an auditor, can only be read", async ({ team }) => {
   await team.admin.api.put("policy", { rules: [DENY_PURGE] });
   const olga = team.admin.browser;
-  const { browser: ida } = await team.join("ida", "auditor");
+  const { browser: ida } = await team.join("auditor");
   await olga.open("/t/home/policy");
   await expect(olga.main).toContainText("This policy is managed by the config file");
+  await ida.open(team.path("approvals"));
+  await expect(ida.main).toContainText("Nothing is waiting");
   await ida.page.keyboard.press("Control+k");
   await ida.dialog.getByRole("option", { name: /^Policy/ }).click();
 

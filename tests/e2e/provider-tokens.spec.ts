@@ -1,27 +1,23 @@
 import { JSON_TYPE, startRestService } from "../fixtures/rest-service";
 import { expect, test } from "./support/test";
-import { OPERATOR } from "./support/team";
 
 test("client credentials are entered once, and the form keeps them through an edit", async ({
   sharedServer,
   upstream,
-  visit,
+  team,
 }) => {
   const wiki = await upstream({ keys: { "an-issued-token": ["read_page"] } });
   const endpoint = await startRestService();
   const issued = { headers: JSON_TYPE, body: '{"access_token":"an-issued-token"}' };
   endpoint.answer(issued, issued);
-  const admin = await visit(sharedServer);
-  await admin.takeSession(OPERATOR);
-  const api = await admin.api("tokens");
-  await api.post("/tenants", { slug: "tokens" });
+  const { browser: admin, api } = team.admin;
 
-  await admin.open("/t/tokens/providers");
+  await admin.open(team.path("providers"));
   await admin.button("Add provider").first().click();
   await admin.press("Custom server");
   await admin.fill({ Name: "Wiki", Address: wiki.url });
   await admin.field("Authentication").selectOption("signed-identity");
-  await expect(admin.dialog).toContainText(`${sharedServer.url}/t/tokens`);
+  await expect(admin.dialog).toContainText(`${sharedServer.url}/t/${team.slug}`);
   await admin.field("Authentication").selectOption("client-credentials");
   await admin.fill({ "Token address": endpoint.url, "Client id": "robot", Scopes: "read write" });
   await admin.dialog.getByRole("button", { name: "Add provider" }).click();
@@ -30,7 +26,7 @@ test("client credentials are entered once, and the form keeps them through an ed
   await admin.dialog.getByRole("button", { name: "Add provider" }).click();
   await expect(admin.dialog).toContainText("Wiki gave 1 tool");
 
-  await admin.open("/t/tokens/providers/wiki");
+  await admin.open(team.path("providers/wiki"));
   await admin.press("Edit");
   await admin.fill({ Scopes: "read" });
   await admin.dialog.getByRole("button", { name: "Save" }).click();

@@ -58,10 +58,10 @@ test("the link that a client is given opens the key form, for its thread and eve
     { keyHeader: "X-Api-Key", keys: { key: ["deploy"] } },
     { auth: { type: "per-user", fields } },
   );
-  const { browser: bob, api } = await team.join("bob");
+  const { browser: bob, api } = await team.join();
   const outdated = { apiKey: "revoked", account: "closed" };
   await api.put("members/me/connections/tracker", { secrets: outdated, thread: "release" });
-  await bob.open((await api.turn("release")).providers[0]!.fixUrl!);
+  await bob.load((await api.turn("release")).providers[0]!.fixUrl!);
 
   await expect(bob.field("Thread")).toHaveValue("release");
   await bob.fill({ apiKey: "key" });
@@ -82,7 +82,8 @@ test("the link that a client is given opens the key form, for its thread and eve
 test("published tools reach a member without a key, until they are withdrawn", async ({ team }) => {
   await team.addProvider({ keys: { key: ["close_issue", "list_issues"] } });
   await team.admin.api.connect("key");
-  const { browser: bob } = await team.join("bob");
+  const { browser: bob } = await team.join();
+  await bob.open(team.path("tools"));
   await expect(bob.main).toContainText("No tools yet");
 
   const olga = team.admin.browser;

@@ -92,9 +92,9 @@ test("a member sees and repairs only their own", async ({ team }) => {
   const tracker = await withOverlays(team, ["ann"]);
   tracker.setKey("bob", ["search"]);
   tracker.fail({ status: 404 }, { key: "bob" });
-  const { browser: bob, api } = await team.join("bob");
+  const { browser: bob, api } = await team.join();
   await api.connect("bob");
-  await bob.page.reload();
+  await bob.open(team.path("tools"));
   await expect(bob.provider("Tracker")).toContainText(/failed.*404/);
 
   tracker.heal();

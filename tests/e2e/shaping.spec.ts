@@ -33,9 +33,9 @@ test("an override is written beside its tool, outlives the provider's form, and 
 
 test("a member makes a profile of what they used, and ticks one more tool", async ({ team }) => {
   await team.addProvider(TRACKER, { trusted: true });
-  const { browser: mia, api } = await team.join("mia");
+  const { browser: mia, api } = await team.join();
   await api.post("members/me/calls", { name: "tracker__list_issues" });
-  await mia.goTo("Profiles");
+  await mia.open(team.path("profiles"));
   await expect(mia.rows("Use by provider")).toContainText([/Tracker.*1 of 3/]);
   await mia.press("Make that profile");
   await mia.fill({ Name: "Daily" });

@@ -62,7 +62,7 @@ async function signInAs(visitor: Visitor, login: string, answer = "Continue"): P
 }
 
 async function signedIn(visitor: Visitor, login: string, path: string): Promise<Visitor> {
-  await visitor.open(path);
+  await visitor.load(path);
   await visitor.press(CONTINUE);
   await signInAs(visitor, login);
   await expect(visitor.page).toHaveURL(new URL(path, site.url).href);
@@ -86,13 +86,13 @@ test.describe("beside passwords", () => {
     expect(link.startsWith(`${proxy.origin}/invitation#`)).toBe(true);
 
     const eve = await visit(site, idp.origin);
-    await eve.open(link);
+    await eve.load(link);
     await eve.fill({ Password: PASSWORD });
     await eve.press("Join");
     await eve.seesPage("My tools");
 
     const elsewhere = await visit(site, idp.origin);
-    await elsewhere.open("/account");
+    await elsewhere.load("/account");
     await elsewhere.press(CONTINUE);
     await signInAs(elsewhere, "eve");
     await check(elsewhere, "exists, but is not linked");
@@ -120,17 +120,17 @@ test.describe("beside passwords", () => {
 
   test("a cancelled sign-in, and one that another browser began, let nobody in", async ({ visit }) => {
     const [bob, other] = [await visit(site, idp.origin), await visit(site, idp.origin)];
-    await bob.open("/");
+    await bob.load("/");
     await bob.press(CONTINUE);
     await signInAs(bob, "bob", "Cancel");
     await expect(bob.main.getByRole("alert")).toContainText("cancelled");
 
-    await other.open("/");
+    await other.load("/");
     await other.press(CONTINUE);
     await other.seesPage("Test identity provider");
     const sent = bob.page.waitForRequest(/\/auth\?/);
     await bob.press(CONTINUE);
-    await other.open((await sent).url());
+    await other.load((await sent).url());
     await signInAs(other, "bob");
     await expect(other.main.getByRole("alert")).toContainText("begun in another browser");
   });
@@ -143,7 +143,7 @@ test.describe("without passwords, where offline_access is rejected", () => {
   test("an invitation still works", async ({ visit }) => {
     const olga = await signedIn(await visit(site, idp.origin), "olga", "/t/acme/members");
     const eve = await visit(site, idp.origin);
-    await eve.open(await invite(olga, "eve@guest.test"));
+    await eve.load(await invite(olga, "eve@guest.test"));
     await expect(eve.button(CONTINUE)).toBeEnabled();
     await expect(eve.field("Password")).toBeHidden();
 
@@ -171,7 +171,7 @@ test.describe("without passwords, where offline_access is rejected", () => {
     await expect(client().connect(first)).rejects.toBeInstanceOf(UnauthorizedError);
 
     const bob = await visit(site, idp.origin);
-    await bob.open(authProvider.authorizationUrl!.href);
+    await bob.load(authProvider.authorizationUrl!.href);
     await bob.press(CONTINUE);
     await signInAs(bob, "bob");
     await bob.press("Allow");

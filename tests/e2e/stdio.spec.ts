@@ -1,5 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
 import { HAS_SANDBOX, STDIO_SERVER } from "../fixtures/stdio-provider";
+import { violationsIn } from "./support/accessibility";
 import { expect, test } from "./support/test";
 
 test("an operator adds a program and reads its output, which another admin can neither do nor see", async ({
@@ -25,9 +25,7 @@ test("an operator adds a program and reads its output, which another admin can n
   });
   await olga.press("Add provider");
   await expect(olga.field("Working folder")).toHaveAccessibleDescription(/must be an absolute path/i);
-  expect((await new AxeBuilder({ page: olga.page }).include("[role=dialog]").analyze()).violations).toEqual(
-    [],
-  );
+  expect(await violationsIn(olga.page, { include: "[role=dialog]" })).toEqual([]);
   await olga.fill({ "Working folder": "" });
   await olga.press("Add provider");
   await expect(olga.dialog).toContainText("process on this server");
@@ -39,7 +37,7 @@ test("an operator adds a program and reads its output, which another admin can n
   const processes = olga.page.getByRole("region", { name: "Processes" });
   await expect(processes).toContainText("Signed in with [redacted] <b>at once</b>");
   await expect(olga.page.getByText("MCP 2025-06-18 over stdio")).toBeVisible();
-  expect((await new AxeBuilder({ page: olga.page }).analyze()).violations).toEqual([]);
+  expect(await violationsIn(olga.page)).toEqual([]);
   await olga.press("Edit");
   await olga.fill({ Name: "Renamed" });
   await olga.field("Run it in a sandbox").uncheck();
@@ -51,7 +49,7 @@ test("an operator adds a program and reads its output, which another admin can n
     env: { MODE: "test" },
   });
 
-  const { browser: ada } = await team.join("ada", "admin");
+  const { browser: ada } = await team.join("admin");
   await ada.open(team.path("providers/local"));
   await expect(ada.page.getByText("only operators can change it")).toBeVisible();
   await expect(ada.page.getByRole("main")).not.toContainText(/Processes|Edit|stdio-server/);

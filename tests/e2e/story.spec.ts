@@ -62,10 +62,10 @@ test("Newcomer: a checklist leads from an empty tenant to its first successful c
   const step = ada.page.locator("[aria-current=step]");
 
   await test.step("the first visitor follows the printed link and names a tenant", async () => {
-    await ada.open("/");
+    await ada.load("/");
     await expect(ada.main).toContainText("Follow the setup link");
     await expect.poll(() => server.printed()).toMatch(SETUP_LINK);
-    await ada.open(SETUP_LINK.exec(server.printed())![0]);
+    await ada.load(SETUP_LINK.exec(server.printed())![0]);
     await check(ada, "Tenant name");
     await ada.fill({ Email: "ada@acme.test", Password: PASSWORD, "Tenant name": "Acme Inc." });
     await expect(ada.field("Slug")).toHaveValue("acme-inc");
@@ -78,6 +78,9 @@ test("Newcomer: a checklist leads from an empty tenant to its first successful c
     const closed = await listenOnLoopback(() => undefined);
     await closed.close();
     await step.getByRole("link").click();
+    // With no registry to make room for, every popular server is listed.
+    await expect(ada.dialog.getByRole("button", { name: /^Slack/ })).toBeVisible();
+    await expect(ada.dialog).not.toContainText(/Registry|Show all/);
     await ada.press("Custom server");
     await ada.fill({ Name: TRACKER, Address: `${closed.origin}/mcp` });
     await ada.field("Address").press("Enter");
@@ -149,7 +152,7 @@ test("Member: the first screen says what their agent can use and what to fix", a
     await ada.press("Invite");
     await ada.fill({ Email: BOB.email });
     await ada.press("Create link");
-    await bob.open(await ada.textOf("Invitation link"));
+    await bob.load(await ada.textOf("Invitation link"));
     await ada.confirm("Done");
 
     await bob.fill({ Password: PASSWORD });

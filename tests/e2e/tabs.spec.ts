@@ -9,10 +9,17 @@ function setVisibility(page: Page, value: DocumentVisibilityState): Promise<void
   }, value);
 }
 
-test("an unchanged view is not sent again, and a hidden tab asks for nothing", async ({ team }) => {
+test("an unchanged view is not sent again, and a hidden tab asks for nothing", async ({
+  team,
+  sharedServer,
+  visit,
+}) => {
   await team.addProvider({ tools: ["list_issues", "purge"] });
-  const { browser: bob } = await team.join("bob");
+  // A new browser, since this one's document is tampered with.
+  const bob = await visit(sharedServer);
   const { page } = bob;
+  await bob.takeSession((await team.join()).email);
+  await bob.open(team.path("tools"));
   await bob.seesTools(["tracker__list_issues", "tracker__purge"]);
   await page.waitForResponse((response) => response.url().endsWith("/view") && response.status() === 304);
 

@@ -13,9 +13,10 @@ test("every tool has a Why?, be it listed, hidden or missing", async ({ team }) 
     { match: { role: "member", destructive: true }, permission: "deny", note: "Ask Olga instead" },
   ];
   await team.admin.api.put("policy", { rules });
-  const { browser: bob, email } = await team.join("bob");
+  const { browser: bob, email } = await team.join();
   const step = (name: string) => bob.dialog.getByRole("listitem", { name });
 
+  await bob.open(team.path("tools"));
   await expect(bob.rows("Tools")).toContainText([/close_issue.*ask/, /list_issues.*allow/]);
   await bob.press("Why? tracker__list_issues");
   await expect(step("Result")).toContainText("calls go straight through");

@@ -9,9 +9,11 @@ test("Enter in the command menu waits for its match, and a wide table keeps its 
   const member = "guest-7";
   await api.put(`members/${member}`, {});
   await team.addProvider({ keys: { key: ["list"] } });
-  const longNamed = await team.join("w".repeat(60));
-  await longNamed.api.connect("key");
-  await longNamed.api.turn();
+  const longNamed = "w".repeat(80);
+  const host = await api.mint({ access: "host" });
+  await host.put(`members/${longNamed}`);
+  await host.connect("key", { member: longNamed });
+  await host.turn(undefined, longNamed);
   await olga.open(team.path("overlays"));
   await expect(olga.rows("Overlays")).toHaveCount(1);
   await expect(olga.page.getByRole("group", { name: "Overlays table" })).toHaveCSS("overflow-x", "auto");

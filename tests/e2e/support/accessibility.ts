@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { expect, type Page } from "@playwright/test";
-import type { RunOptions } from "axe-core";
+import type { ContextObject, ImpactValue, RunOptions } from "axe-core";
+import { DESKTOP } from "./browsers";
 import type { Visitor } from "./visitor";
 
 export const PHONE = { width: 390, height: 844 };
-const DESKTOP = { width: 1280, height: 800 };
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
@@ -16,15 +16,42 @@ const RULES: Record<"light" | "dark", RunOptions> = {
   dark: { runOnly: ["color-contrast", "link-in-text-block"] },
 };
 
-/** Loading axe costs about as much as running it, so each page loads it once. */
-async function seriousViolations(page: Page, rules: RunOptions): Promise<string[]> {
+/** Behind a dialog: out of a screen reader's reach, and under a scrim. */
+const BEHIND_DIALOG = "[data-aria-hidden]";
+
+interface Violation {
+  readonly impact: ImpactValue | undefined;
+  readonly found: string;
+}
+
+/** Loading axe costs about as much as running it, so each document loads it once. */
+export async function violationsIn(
+  page: Page,
+  part: ContextObject = { exclude: BEHIND_DIALOG },
+  rules: RunOptions = {},
+): Promise<Violation[]> {
+  // After a link is followed, Next sets the title a moment later than the page.
+  await expect(page).toHaveTitle(/./);
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(AXE);
-  return page.evaluate(async (options) => {
-    const { axe } = window as unknown as { axe: typeof import("axe-core") };
-    const { violations } = await axe.run({ ...options, resultTypes: ["violations"], selectors: false });
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-  }, rules);
+  return page.evaluate(
+    async ([context, options]) => {
+      const { axe } = window as unknown as { axe: typeof import("axe-core") };
+      const { violations } = await axe.run(context, {
+        ...options,
+        resultTypes: ["violations"],
+        selectors: false,
+      });
+      return violations.flatMap(({ id, impact, nodes }) =>
+        nodes.map(({ html }) => ({ impact, found: `${id}: ${html}` })),
+      );
+    },
+    [part, rules] as const,
+  );
+}
+
+async function seriousViolations(page: Page, rules: RunOptions): Promise<Violation[]> {
+  const violations = await violationsIn(page, undefined, rules);
+  return violations.filter(({ impact }) => impact === "serious" || impact === "critical");
 }
 
 /** The tables in which a row's last button is cut off, or off the screen. */

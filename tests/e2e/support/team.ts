@@ -3,6 +3,7 @@ import type { Caller } from "../../integration/harness/caller";
 import { PASSWORD, type Visitor } from "./visitor";
 
 export const OPERATOR = "olga@home.test";
+export const COLLEAGUE = "bob@home.test";
 
 export interface Person {
   readonly email: string;
@@ -11,13 +12,13 @@ export interface Person {
 }
 
 interface Means {
-  readonly visit: () => Promise<Visitor>;
+  /** Signed in, and on no page yet. */
+  readonly browserOf: (email: string) => Promise<Visitor>;
   readonly upstream: (options: ProviderOptions) => Promise<TestProvider>;
 }
 
-async function signedIn({ visit }: Means, email: string, tenant: string): Promise<Person> {
-  const browser = await visit();
-  await browser.takeSession(email);
+async function signedIn({ browserOf }: Means, email: string, tenant: string): Promise<Person> {
+  const browser = await browserOf(email);
   return { email, browser, api: await browser.api(tenant) };
 }
 
@@ -39,15 +40,22 @@ export class Team {
     return `/t/${this.slug}/${page}`;
   }
 
-  /** A new member, whose browser shows My tools. */
-  async join(name: string, role = "member"): Promise<Person> {
+  /** Makes a colleague a member. His browser is signed in, on no page yet. */
+  async join(role = "member"): Promise<Person> {
+    await this.#admit(COLLEAGUE, role);
+    return signedIn(this.means, COLLEAGUE, this.slug);
+  }
+
+  /** Makes an account that no other test uses, as a member, and returns its email. */
+  async addAccount(name: string): Promise<string> {
     const email = `${name}@${this.slug}.test`;
+    await this.#admit(email, "member");
+    return email;
+  }
+
+  async #admit(email: string, role: string): Promise<void> {
     const { url } = (await this.admin.api.post("invitations", { email, role })) as { url: string };
     await this.admin.api.post("/invitation/accept", { link: new URL(url).hash.slice(1), password: PASSWORD });
-    const person = await signedIn(this.means, email, this.slug);
-    await person.browser.open(this.path("tools"));
-    await person.browser.seesPage("My tools");
-    return person;
   }
 
   /** Starts a server and adds it: as "tracker", and per-user if it has keys, unless `definition` differs. */

@@ -1,62 +1,61 @@
 import { randomUUID } from "node:crypto";
-import { test as base, expect, type BrowserContext, type Page } from "@playwright/test";
+import { test as base, expect } from "@playwright/test";
 import { startProvider, type ProviderOptions, type TestProvider } from "../../fixtures/provider";
+import { startRegistry } from "../../fixtures/registry";
+import { Browsers } from "./browsers";
 import { serve, type RunningServer } from "./server";
-import { OPERATOR, Team } from "./team";
-import { exposeIntervals, PASSWORD, Visitor } from "./visitor";
+import { COLLEAGUE, OPERATOR, Team } from "./team";
+import { PASSWORD, type Visitor } from "./visitor";
 
 export { expect };
 
-export const CONFIG = {
+const CONFIG = {
   // So long that no countdown runs out, however slow the machine.
   discovery: { negativeTtl: 3600, timeout: 60, turnBudget: 60 },
   tenants: [
     {
       slug: "home",
-      members: [{ email: OPERATOR, role: "admin", operator: true, password: PASSWORD }],
+      members: [
+        { email: OPERATOR, role: "admin", operator: true, password: PASSWORD },
+        { email: COLLEAGUE, password: PASSWORD },
+      ],
       policy: [{ match: {}, permission: "allow" }],
     },
   ],
 };
 
 interface TestFixtures {
-  /** A server for this test alone. */
-  ownServer: (config?: object) => Promise<RunningServer>;
+  /** A newcomer's first run, for this test alone. */
+  ownServer: () => Promise<RunningServer>;
   /** Opens a new browser. The test fails if it logs an error or breaks the content security policy. */
   visit: (server: { url: string }, ...otherOrigins: string[]) => Promise<Visitor>;
   upstream: (options: ProviderOptions) => Promise<TestProvider>;
   team: Team;
 }
 
-/** The browser logs every refusal of the API, also those that a form expects and shows. */
-function isApiRefusal(text: string, url: string): boolean {
-  return /status of 4\d\d/.test(text) && url.includes("/api/");
+interface WorkerFixtures {
+  /** The shared server's. It is empty unless a test fills it. */
+  registry: Awaited<ReturnType<typeof startRegistry>>;
+  sharedServer: RunningServer;
+  browsers: Browsers;
 }
 
-async function watchForComplaints(page: Page, origins: string[], complaints: string[]): Promise<void> {
-  page.on("pageerror", (error) => complaints.push(String(error)));
-  page.on("request", (request) => {
-    if (!origins.some((origin) => request.url().startsWith(origin)))
-      complaints.push(`A request left the origin: ${request.url()}`);
-  });
-  page.on("console", (message) => {
-    const { url } = message.location();
-    if (message.type() === "error" && !isApiRefusal(message.text(), url))
-      complaints.push(`${message.text()} (${url})`);
-  });
-  // A violation that a script catches is reported only as an event.
-  await page.addInitScript(() => {
-    addEventListener("securitypolicyviolation", (event) =>
-      console.error(`The policy blocked ${event.blockedURI}`),
-    );
-  });
-}
+export const test = base.extend<TestFixtures, WorkerFixtures>({
+  browsers: [({ browser }, provide) => provide(new Browsers(browser)), { scope: "worker" }],
 
-export const test = base.extend<TestFixtures, { sharedServer: RunningServer }>({
-  sharedServer: [
+  registry: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's dependencies from this pattern.
     async ({}, provide) => {
-      const server = await serve(CONFIG);
+      const registry = await startRegistry();
+      await provide(registry);
+      await registry.close();
+    },
+    { scope: "worker" },
+  ],
+
+  sharedServer: [
+    async ({ registry }, provide) => {
+      const server = await serve(CONFIG, { TOOLSCOPE_MCP_REGISTRY: registry.origin });
       await provide(server);
       await server.stop();
     },
@@ -66,8 +65,8 @@ export const test = base.extend<TestFixtures, { sharedServer: RunningServer }>({
   // eslint-disable-next-line no-empty-pattern -- As above.
   async ownServer({}, provide) {
     const servers: RunningServer[] = [];
-    await provide(async (config) => {
-      const server = await serve(config);
+    await provide(async () => {
+      const server = await serve();
       servers.push(server);
       return server;
     });
@@ -75,20 +74,9 @@ export const test = base.extend<TestFixtures, { sharedServer: RunningServer }>({
   },
 
   // It depends on ownServer so that browsers close before their servers do.
-  async visit({ browser, ownServer: _ }, provide) {
-    const contexts: BrowserContext[] = [];
-    const complaints: string[] = [];
-    await provide(async (server, ...otherOrigins) => {
-      const context = await browser.newContext();
-      contexts.push(context);
-      const page = await context.newPage();
-      await watchForComplaints(page, [server.url, ...otherOrigins], complaints);
-      await exposeIntervals(page);
-      return new Visitor(page, server);
-    });
-    const seen = [...complaints];
-    await Promise.all(contexts.map((context) => context.close()));
-    expect(seen).toEqual([]);
+  async visit({ browsers, ownServer: _ }, provide) {
+    await provide((server, ...otherOrigins) => browsers.visit(server, ...otherOrigins));
+    expect(await browsers.endTest()).toEqual([]);
   },
 
   // eslint-disable-next-line no-empty-pattern -- As above.
@@ -102,8 +90,9 @@ export const test = base.extend<TestFixtures, { sharedServer: RunningServer }>({
     await Promise.all(providers.map((provider) => provider.close()));
   },
 
-  async team({ sharedServer, visit, upstream }, provide) {
-    const means = { visit: () => visit(sharedServer), upstream };
+  // It depends on visit for the check of its browsers.
+  async team({ sharedServer, browsers, upstream, visit: _ }, provide) {
+    const means = { browserOf: (email: string) => browsers.of(email, sharedServer), upstream };
     await provide(await Team.create(means, `team-${randomUUID().slice(0, 8)}`));
   },
 });

@@ -3,16 +3,35 @@ import { Caller } from "../../integration/harness/caller";
 
 export const PASSWORD = "a long enough password";
 
+/** Without its secret, this page reads nothing and shows one line. */
+const IDLE_PAGE = "/password-reset";
+
+interface WithRouter {
+  readonly next: { readonly router: { push(href: string): void } };
+}
+
+function isIdle({ pathname }: URL): boolean {
+  return pathname === IDLE_PAGE;
+}
+
 const POLL_NOW = "poll-now";
 
-/** Lets `Visitor.poll` run what the page does at intervals. Playwright's clock would also move the page's time. */
+/**
+ * Lets `Visitor.poll` run what the page does at intervals. Playwright's clock would also move the page's time.
+ * The page's own turns are left out while a test is busy with it, or a slow machine would have more of them to do.
+ */
 export async function exposeIntervals(page: Page): Promise<void> {
   await page.addInitScript((event) => {
     const { setInterval, clearInterval } = window;
     const running = new Map<number | undefined, () => void>();
+    let touchedAt = -Infinity;
+    for (const touch of ["pointerdown", "input"])
+      addEventListener(touch, () => (touchedAt = performance.now()), true);
     Object.assign(window, {
-      setInterval(work: () => void, milliseconds?: number) {
-        const id = setInterval(work, milliseconds);
+      setInterval(work: () => void, milliseconds = 0) {
+        const id = setInterval(() => {
+          if (performance.now() - touchedAt >= milliseconds) work();
+        }, milliseconds);
         running.set(id, work);
         return id;
       },
@@ -40,8 +59,35 @@ export class Visitor {
     return this.page.getByRole("main");
   }
 
-  async open(path: string): Promise<void> {
-    await this.page.goto(new URL(path, this.server.url).href);
+  /** Has the browser load an address, as a link from outside does. */
+  async load(address: string): Promise<void> {
+    await this.page.goto(new URL(address, this.server.url).href);
+  }
+
+  /**
+   * Shows a page afresh, with nothing read and nothing open. A browser that has the dashboard's scripts
+   * keeps them, which takes far less CPU than a load.
+   */
+  async open(address: string): Promise<void> {
+    const isShown = (await this.leave()) && (await this.route(address, (url) => !isIdle(url)));
+    if (!isShown) await this.load(address);
+  }
+
+  /** Leaves the signed-in pages, which drops all their state. False if the dashboard is not running here. */
+  async leave(): Promise<boolean> {
+    return isIdle(new URL(this.page.url())) || this.route(IDLE_PAGE, isIdle);
+  }
+
+  /** Does what a link of the dashboard does, if that is running. */
+  private async route(address: string, hasArrived: (url: URL) => boolean): Promise<boolean> {
+    // Next adds this element once its router is ready.
+    if (!(await this.page.locator("next-route-announcer").count())) return false;
+    // A change of address that the last page had still to make would cancel this one.
+    await expect(async () => {
+      await this.page.evaluate((href) => (window as unknown as WithRouter).next.router.push(href), address);
+      await this.page.waitForURL(hasArrived, { timeout: 10_000 });
+    }).toPass({ timeout: 60_000 });
+    return true;
   }
 
   /** Has the page's next polls happen now. What it does not poll for stays as it is. */
@@ -64,7 +110,7 @@ export class Visitor {
   }
 
   async seesPage(title: string): Promise<void> {
-    await expect(this.page.getByRole("heading", { level: 1 })).toHaveText(title);
+    await expect(this.page.getByRole("heading", { level: 1 })).toHaveText([title]);
   }
 
   /** While a dialog is open, only its own buttons are within reach. */
@@ -97,13 +143,13 @@ export class Visitor {
     await this.press("Sign in");
   }
 
-  /** Signs in through next-auth without loading the form, for tests that are not about it. */
-  async takeSession(email: string): Promise<void> {
+  /** Signs in through next-auth without loading the form, for tests that are not about it. Returns the status. */
+  async takeSession(email: string, password = PASSWORD): Promise<number> {
     const { request } = this.page;
     const auth = `${this.server.url}/api/auth`;
     const { csrfToken } = (await (await request.get(`${auth}/csrf`)).json()) as { csrfToken: string };
-    const form = { csrfToken, email, password: PASSWORD };
-    await request.post(`${auth}/callback/credentials`, { form, maxRedirects: 0 });
+    const form = { csrfToken, email, password, json: "true" };
+    return (await request.post(`${auth}/callback/credentials`, { form })).status();
   }
 
   rows(table: string): Locator {
