@@ -152,7 +152,7 @@ function ProgramFields({ provider, onShare }: Props & Sharing): ReactNode {
       <CheckboxField
         name="sandbox"
         label="Run it in a sandbox"
-        hint="It then cannot reach Toolscope's data, and writes only to temp and cache folders and those named above. Without one, its tools can read every member's keys."
+        hint="It then cannot reach Toolscope's data, and writes only to its own temp and cache folders and those named above. Without one, its tools can read every member's keys."
         defaultChecked={provider?.sandbox ?? true}
       />
       <CheckboxField

@@ -60,7 +60,7 @@ export function ProviderFacts({ provider }: { provider: ProviderItem }): ReactNo
           <Fact name="Runs">{provider.shared ? "Once for all members" : "Once for each member"}</Fact>
           <Fact name="Sandbox">
             {provider.sandbox ? (
-              "On: it cannot reach Toolscope's data or other processes"
+              "On: it cannot reach Toolscope's data, other processes or the server's registry logins"
             ) : (
               <Inline>
                 <Badge tone="bad">off</Badge>

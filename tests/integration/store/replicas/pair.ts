@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, vi } from "vitest";
 import { FormBrowser } from "../../../fixtures/form-browser";
-import { Caller, countTests, Person, SuiteGateway, tenantConfig } from "../../harness";
+import { Caller, countTests, PASSWORD, Person, SuiteGateway, tenantConfig } from "../../harness";
 import { Program } from "../../harness/command";
 import { createStorage } from "../../harness/storage";
 import { sql } from "../faults/sql";
@@ -54,6 +54,10 @@ export class Replica extends SuiteGateway {
     const { csrfToken } = JSON.parse((await browser.open(`${this.url}/api/auth/csrf`)).text);
     await browser.submit(`${this.url}/api/auth/callback/credentials`, { csrfToken, email, password });
     return new Caller(this, tenant, { cookie: browser.cookieFor(this.url) });
+  }
+
+  override browserOf(email: string, tenant = ""): Promise<Caller> {
+    return this.signIn(email, PASSWORD, tenant);
   }
 
   /** The same person, coming in here. */

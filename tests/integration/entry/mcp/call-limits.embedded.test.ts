@@ -1,3 +1,4 @@
+// On the embedded store, since a replica whose clock jumps takes itself for out of touch with its database.
 import { expect, it, onTestFinished, vi } from "vitest";
 import { useGateway, type Person } from "../../harness";
 
