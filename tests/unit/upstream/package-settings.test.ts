@@ -1,5 +1,8 @@
-import { expect, it } from "vitest";
-import { withoutLogins } from "../../../lib/upstream/stdio/sandbox/package-settings";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, it, onTestFinished } from "vitest";
+import { copyWithoutLogins, withoutLogins } from "../../../lib/upstream/stdio/sandbox/package-settings";
 
 const GIVEN = ["NPM_TOKEN"];
 
@@ -49,4 +52,21 @@ it.each([
   "\tinsteadOf = ssh://git@git.acme.example/",
 ])("leaves %j as it is", (line) => {
   expect(withoutLogins(line, GIVEN)).toBe(line);
+});
+
+const REGISTRY = "registry=https://npm.acme.example/";
+const LOGIN = "//npm.acme.example/:_authToken=hunter2";
+
+it.each([
+  ["CR line ends", Buffer.from(`${REGISTRY}\r${LOGIN}\r`)],
+  ["UTF-16", Buffer.from(`\ufeff${REGISTRY}\r\n${LOGIN}\r\n`, "utf16le")],
+  ["a byte that is no UTF-8", Buffer.from(`${REGISTRY}\n${LOGIN}é\n`, "latin1")],
+])("copies a file with %s without its login", async (_, bytes) => {
+  const folder = await mkdtemp(join(tmpdir(), "toolscope-settings-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  await writeFile(join(folder, ".npmrc"), bytes);
+
+  const copy = await copyWithoutLogins(join(folder, ".npmrc"), folder, []);
+
+  expect(await readFile(copy!, "utf8")).toBe(`${REGISTRY}\n`);
 });

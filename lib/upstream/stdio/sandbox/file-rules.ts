@@ -105,7 +105,7 @@ function writableFolders(needs: Needs): string[] {
   return realPaths(trusted).filter((folder) => !isWithin(folder, "/proc") && !isWithin(folder, "/dev"));
 }
 
-export function isEmptied(access: Access): boolean {
+function isEmptied(access: Access): boolean {
   return access === "empty" || access === "temp";
 }
 

@@ -5,6 +5,7 @@ import { mkdir, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import path from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { decode } from "../../../core/base/decode";
 import {
   isSwitch,
   looksSecret,
@@ -13,6 +14,7 @@ import {
   mayNameKey,
 } from "../../../formats/client-config/secrets";
 import { isOneVariable, withDefaults } from "../../../formats/client-config/variables";
+import { normalizeText } from "../../../formats/input/text-file";
 import { inHome } from "./home";
 import { realPaths, statOf } from "./paths";
 
@@ -63,10 +65,15 @@ export function variableNaming(file: string): string | undefined {
   return Object.entries(IN_HOME).find(([name]) => realPaths(inHome([name])).includes(file))?.[1];
 }
 
+/** A comment in another charset must not cost the file its registry. */
+async function readSettings(file: string): Promise<string> {
+  return normalizeText(file, decode(await readFile(file), { isLossy: true }) ?? "");
+}
+
 /** The files of private authorities that the operator's settings name, without which their registry is refused. */
 export async function authoritiesInSettings(): Promise<string[]> {
   const files = [...settingsInHome(), ...OF_SYSTEM];
-  const texts = await Promise.all(files.map((file) => readFile(file, "utf8").catch(() => "")));
+  const texts = await Promise.all(files.map((file) => readSettings(file).catch(() => "")));
   const named = [...texts.join("\n").matchAll(AUTHORITIES)].map(([, file = ""]) =>
     file.replace(HOME_AT_START, homedir),
   );
@@ -114,7 +121,7 @@ export async function copyWithoutLogins(
   variables: readonly string[],
 ): Promise<string | undefined> {
   try {
-    const text = withoutLogins(await readFile(file, "utf8"), variables);
+    const text = withoutLogins(await readSettings(file), variables);
     const copy = path.join(dataDir, COPIES, createHash("sha256").update(text).digest("hex"));
     await mkdir(path.dirname(copy), { recursive: true, mode: 0o700 });
     // One that a full disk has cut short may lack its registry.
