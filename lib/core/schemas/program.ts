@@ -76,3 +76,9 @@ export function likelySecrets(env: Location["env"]): string[] {
 export function likelySecretsInAddress(url: string): string[] {
   return likelySecrets(Object.fromEntries(new URL(url).searchParams));
 }
+
+/** Those that `env` does not set. Programs read many variables in either case, so its own replaces both. */
+export function variablesNotIn(env: Location["env"], offered: Location["env"]): Record<string, string> {
+  const own = Object.keys(env).map((name) => name.toUpperCase());
+  return Object.fromEntries(Object.entries(offered).filter(([name]) => !own.includes(name.toUpperCase())));
+}

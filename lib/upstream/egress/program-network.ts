@@ -2,6 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { variablesNotIn } from "../../core/schemas/program";
 import type { Target } from "../target";
 import { allTrusted, type Network } from "./network";
 import type { Proxy } from "./proxies";
@@ -47,10 +48,8 @@ export class ProgramNetwork {
   equip(target: Target): Target {
     const { program, secrets, withheld = secrets } = target;
     if (!program) return target;
-    const own = Object.keys(program.env).map((name) => name.toUpperCase());
-    const all = Object.entries({ ...this.#proxyVariables(), ...this.#authorityVariables() });
-    const added = all.filter(([name]) => !own.includes(name.toUpperCase()));
-    if (added.length === 0) return target;
+    const added = variablesNotIn(program.env, { ...this.#proxyVariables(), ...this.#authorityVariables() });
+    if (Object.keys(added).length === 0) return target;
 
     const { https, http } = this.network.proxies;
     const logins = [...new Set([https, http].flatMap((proxy) => (proxy ? secretsOf(proxy) : [])))];
@@ -58,7 +57,7 @@ export class ProgramNetwork {
     const sandbox = program.sandbox && { ...program.sandbox, readable: this.#bundle ? [this.#bundle] : [] };
     return {
       ...target,
-      program: { ...program, sandbox, env: { ...Object.fromEntries(added), ...program.env } },
+      program: { ...program, sandbox, env: { ...added, ...program.env } },
       secrets: [...secrets, ...logins],
       withheld: [...withheld, ...distinctive],
     };

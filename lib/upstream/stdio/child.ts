@@ -5,6 +5,7 @@ import { constants } from "node:os";
 import path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { errorCode } from "../../core/base/problem";
+import { variablesNotIn } from "../../core/schemas/program";
 import { findOnPath, isProgram } from "../../formats/packs/programs";
 import { Fault } from "../fault";
 import type { Program } from "../target";
@@ -19,13 +20,9 @@ const AFTER_END_OF_INPUT_MS = 500;
 const AFTER_SIGTERM_MS = 1500;
 const POLL_MS = 100;
 
-/** npm reads its variables in either case, so the provider's own replaces both. */
 function environmentOf({ env }: Program, confinement?: Confinement): NodeJS.ProcessEnv {
-  const own = Object.keys(env).map((name) => name.toUpperCase());
-  const added = Object.entries(confinement?.variables ?? {}).filter(
-    ([name]) => !own.includes(name.toUpperCase()),
-  );
-  return { ...inheritedVariables(), ...Object.fromEntries(added), ...env } as NodeJS.ProcessEnv;
+  const added = variablesNotIn(env, confinement?.variables ?? {});
+  return { ...inheritedVariables(), ...added, ...env } as NodeJS.ProcessEnv;
 }
 
 /** Members read this, so it names no path and no argument. */

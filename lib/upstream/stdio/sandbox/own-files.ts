@@ -1,7 +1,7 @@
 // What a program gets in place of the files that all would share: a cache, a temp folder, and settings without logins.
-import { createHash } from "node:crypto";
 import { homedir, tmpdir } from "node:os";
 import path from "node:path";
+import { digestOf } from "../../../core/catalog/catalog";
 import type { CacheOwner } from "../../target";
 import { cacheFolderOf, cacheVariables, noteCacheUsed } from "./caches";
 import { accessTo, type FileRule, type FileRules } from "./file-rules";
@@ -35,7 +35,7 @@ async function madeIn(parent: string, folderAt: (realParent: string) => string):
 
 /** Only macOS needs one on disk. Its name is short, since programs put sockets there. */
 function tempFolderFor({ providerId, memberId }: CacheOwner): Promise<string | undefined> {
-  const digest = createHash("sha256").update([providerId, memberId].join()).digest("base64url");
+  const digest = digestOf([providerId, memberId].join());
   return madeIn(tmpdir(), (temp) => path.join(temp, `toolscope-${digest.slice(0, 16)}`));
 }
 

@@ -1,11 +1,11 @@
 // Package managers need their settings to find the right registry, but those also hold the operator's logins.
 // So a program reads copies without them.
-import { createHash } from "node:crypto";
 import { mkdir, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import path from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { decode } from "../../../core/base/decode";
+import { digestOf } from "../../../core/catalog/catalog";
 import {
   isSwitch,
   looksSecret,
@@ -122,7 +122,7 @@ export async function copyWithoutLogins(
 ): Promise<string | undefined> {
   try {
     const text = withoutLogins(await readSettings(file), variables);
-    const copy = path.join(dataDir, COPIES, createHash("sha256").update(text).digest("hex"));
+    const copy = path.join(dataDir, COPIES, digestOf(text));
     await mkdir(path.dirname(copy), { recursive: true, mode: 0o700 });
     // One that a full disk has cut short may lack its registry.
     const isWhole = (): boolean => statOf(copy)?.size === BigInt(Buffer.byteLength(text));
