@@ -60,7 +60,7 @@ export function ProviderFacts({ provider }: { provider: ProviderItem }): ReactNo
           <Fact name="Runs">{provider.shared ? "Once for all members" : "Once for each member"}</Fact>
           <Fact name="Sandbox">
             {provider.sandbox ? (
-              "On: it cannot reach Toolscope's data, other processes or the server's registry logins"
+              "On: it cannot reach Toolscope's data, other processes, or registry logins that it was not given"
             ) : (
               <Inline>
                 <Badge tone="bad">off</Badge>

@@ -70,3 +70,22 @@ it.each([
 
   expect(await readFile(copy!, "utf8")).toBe(`${REGISTRY}\n`);
 });
+
+it("drops Yarn's logins, and keeps its registries", () => {
+  const logins = [
+    '    npmAuthToken: "hunter2"',
+    "npmAuthIdent: ada:aHVudGVyMg==",
+    "# npmAuthToken: hunter2",
+    '"//npm.acme.example/:_authToken" "hunter2"',
+  ];
+  const others = [
+    "npmScopes:",
+    "  auth:",
+    '    npmRegistryServer: "https://npm.acme.example/"',
+    "    npmAlwaysAuth: true",
+    '    npmAuthToken: "${NPM_TOKEN}"',
+    '"@auth:registry" "https://npm.acme.example/"',
+    '[credential "https://git.acme.example"]',
+  ];
+  expect(withoutLogins([...logins, ...others].join("\n"), ["NPM_TOKEN"])).toBe(others.join("\n"));
+});

@@ -26,6 +26,10 @@ const IN_HOME = {
   ".npmrc": "npm_config_userconfig",
   ".config/pnpm/rc": undefined,
   ".bunfig.toml": undefined,
+  ".yarnrc": undefined,
+  ".yarnrc.yml": undefined,
+  ".cargo/config.toml": undefined,
+  ".config/go/env": "GOENV",
   ".gitconfig": "GIT_CONFIG_GLOBAL",
   ".pip/pip.conf": "PIP_CONFIG_FILE",
   ".config/pip/pip.conf": "PIP_CONFIG_FILE",
@@ -33,11 +37,13 @@ const IN_HOME = {
   ".config/mise/config.toml": "MISE_GLOBAL_CONFIG_FILE",
 };
 const OF_SYSTEM = ["/etc/npmrc", "/etc/gitconfig", "/etc/pip.conf", "/etc/uv/uv.toml"];
-const IN_WORKING_FOLDER = [".npmrc", "bunfig.toml", "uv.toml", ".git/config"];
+const IN_WORKING_FOLDER = [".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", "uv.toml", ".git/config"];
 
 /** A login that ends in a variable is given by the provider's definition. */
 const LOGIN_IN_ADDRESS = /(?<=https?:\/\/)[^\s/]*[^\s/}]@/gi;
 const SETTING = /^([^=]*?([^=:]*)=\s*["']?)(.*?)(["']?\s*)$/s;
+/** Yarn writes `name: value` or `name "value"`. */
+const YARN_SETTING = /^[\s#]*"?(?:\S*:)?([\w-]+)"?:?\s+["']?([^=\s].*?)["']?\s*$/;
 const COMMENT = /^\s*[#;]/;
 const SCOPE = /^\s*["']?@/;
 const TABLE_MEMBER = /([\w-]+)\s*=\s*(?:"((?:\\.|[^"\\])*)"|'([^']*)')/g;
@@ -91,9 +97,14 @@ function tableWithoutLogin(table: string): string {
   );
 }
 
+function isYarnLogin(line: string): boolean {
+  const [, name = "", value = ""] = YARN_SETTING.exec(line) ?? [];
+  return mayNameKey(name) && !holdsNoLogin(value);
+}
+
 /** A registry's address stays, also when it no longer works, or its packages would be taken from the public one. */
 function lineWithoutLogin(line: string): string[] {
-  if (CACHE_SETTING.test(line) || (COMMENT.test(line) && mayHoldKey(line))) return [];
+  if (CACHE_SETTING.test(line) || isYarnLogin(line) || (COMMENT.test(line) && mayHoldKey(line))) return [];
   const [, start, name = "", value = "", end = ""] = SETTING.exec(line) ?? [];
   if (start === undefined || holdsNoLogin(value)) return [line];
   if (mayNameKey(name) && !SCOPE.test(name)) return [];
