@@ -84,10 +84,10 @@ export async function rotateKey(options: MaintenanceOptions): Promise<void> {
     throw invalid("TOOLSCOPE_NEW_SECRET", `must be ${MIN_KEY_LENGTH} characters or more`);
   const { resealed, oldKeyFile } = await rotate(
     existingStore(options),
+    options.dataDir,
     newKey,
     systemClock,
     log,
-    options.dataDir,
   );
   console.log(`The store has a new root key, and ${resealed} values were encrypted with it.`);
   console.log(

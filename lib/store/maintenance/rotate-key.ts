@@ -80,10 +80,10 @@ async function rotateKeyFile(store: Store, file: string, now: Date): Promise<Rot
 /** Encrypts every sealed value anew, in one transaction. `newKey` is needed where TOOLSCOPE_SECRET gives the old one. */
 export async function rotateKey(
   location: StoreLocation,
+  dataDir: string,
   newKey: string | undefined,
   clock: Clock,
   log: Logger,
-  dataDir?: string,
 ): Promise<Rotation> {
   const keyFile =
     "dataDir" in location && location.rootKey === undefined ? rootKeyFile(location.dataDir) : undefined;
@@ -97,8 +97,7 @@ export async function rotateKey(
 
   return withExistingStore(location, clock, log, async (store) => {
     // What a killed server has left in its journal is sealed with the old key too.
-    if (dataDir !== undefined)
-      await new Recovery({ store, clock, log }, journalsIn(dataDir), newId()).replayJournals();
+    await new Recovery({ store, clock, log }, journalsIn(dataDir), newId()).replayJournals();
     if (keyFile !== undefined) return rotateKeyFile(store, keyFile, new Date(clock.now()));
     return { resealed: await moveTo(store, new Keys(newKey ?? "")), oldKeyFile: undefined };
   });

@@ -244,7 +244,7 @@ it("the config file names files, which programs cannot read, and a new root key 
   await own.start({ config: configWith(config.tenants[0]!.providers[0]!.tls!), env: { TOOLSCOPE_SECRET } });
   await own.stop();
   const { store } = readEnvironment({ ...own.storage!.env, TOOLSCOPE_SECRET }, own.storage!.dataDir);
-  await rotateKey(store, newKey, systemClock, pino({ level: "silent" }));
+  await rotateKey(store, own.storage!.dataDir, newKey, systemClock, pino({ level: "silent" }));
   await own.start({ env: { TOOLSCOPE_SECRET: newKey } });
   expect(seen(await new Tenant(own, "acme").ada.turn()).tools).toEqual(["one"]);
 });

@@ -139,7 +139,7 @@ it("the key outlives a restore but not a new root key, and only its public part 
   expect(await keysOf(target)).toEqual(keys);
 
   await target.stop();
-  await rotateKey(storeOf(target, oldKey), newKey, systemClock, log);
+  await rotateKey(storeOf(target, oldKey), target.storage!.dataDir, newKey, systemClock, log);
   await target.start({ env: { TOOLSCOPE_SECRET: newKey } });
   const [replaced, ...others] = (await keysOf(target)).keys;
   expect([replaced.x === keys.keys[0].x, others]).toEqual([false, []]);

@@ -296,7 +296,7 @@ it("a payload that was left in a journal can be read after the root key is rotat
   await own.stop();
 
   const { store } = readEnvironment({ ...env, TOOLSCOPE_SECRET }, dataDir);
-  await rotateKey(store, newKey, systemClock, pino({ level: "silent" }), dataDir);
+  await rotateKey(store, dataDir, newKey, systemClock, pino({ level: "silent" }));
 
   await own.start({ env: { TOOLSCOPE_SECRET: newKey } });
   const [{ id }] = await tenant.ada.items("audit?action=tool.call");
