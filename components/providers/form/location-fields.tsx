@@ -129,7 +129,7 @@ function ProgramFields({ provider, onShare }: Props & Sharing): ReactNode {
         name="env"
         label="Environment"
         noun="variable"
-        hint="Not kept secret. Beside these, it gets only PATH, HOME and the temp folder."
+        hint="Not kept secret. Beside these, it gets only PATH, HOME, and the places of its temp folder and caches."
         initial={Object.entries(initial.env ?? {})}
       >
         {(path, variable) => (
