@@ -51,9 +51,13 @@ export function splitScheme(value: string): { prefix?: string; secret: string } 
   return { prefix, secret: value.replace(new RegExp(`^(${scheme}(\\s+|$))+`, "i"), "") };
 }
 
-function masked(value: string): string {
+export function holdsNoSecret(value: string): boolean {
   const { secret } = splitScheme(value);
-  return isSwitch(value) || (isOneVariable(secret) && withDefaults(secret) === secret) ? value : MASK;
+  return isSwitch(value) || (isOneVariable(secret) && withDefaults(secret) === secret);
+}
+
+function masked(value: string): string {
+  return holdsNoSecret(value) ? value : MASK;
 }
 
 function isRandomWord(word: string): boolean {

@@ -43,6 +43,14 @@ export interface Needs extends CommandLine {
   readonly parentsOfMemberFolders: readonly string[];
 }
 
+interface Folders {
+  /** As the program's definition names them. */
+  readonly named: readonly string[];
+  readonly emptied: ReadonlyMap<string, Access>;
+  /** Where some program may have written. */
+  readonly reached: readonly string[];
+}
+
 /** In the home folder: what runs when its user signs in or starts Node. */
 const START_UP = [
   ...[".profile", ".bashrc", ".bash_profile", ".bash_login", ".zshenv", ".zprofile", ".zshrc", ".zlogin"],
@@ -79,29 +87,33 @@ function startsToolscope(): string[] {
 }
 
 /** A program that was given all of one keeps it, and a user may have no home folder of their own. */
-function foldersToEmpty(needs: Needs): Map<string, Access> {
+function foldersToEmpty(folders: readonly string[]): Map<string, Access> {
   const commonFolders = [homedir(), ...tempFolders()];
   // A name that leads through a link could have been made to lead here.
   const isTrusted = (folder: string): boolean =>
     linksTo(folder).length === 0 || commonFolders.includes(folder);
-  const named = realPaths(namedFolders(needs).filter(isTrusted));
+  const named = realPaths(folders.filter(isTrusted));
   const isKept = (folder: string): boolean => folder === "/" || named.some((one) => isWithin(folder, one));
   const temps = realPaths(tempFolders());
   const emptied = realPaths(commonFolders).filter((folder) => !isKept(folder));
   return new Map(emptied.map((folder) => [folder, temps.includes(folder) ? "temp" : "empty"]));
 }
 
-/** A program could have put a link in a writable folder, to be given what it points to. Others' may have the temp folders. */
-function withoutPlanted(files: readonly string[], needs: Needs): string[] {
-  const reached = realPaths([...tempFolders(), ...namedFolders(needs)]);
-  const emptied = foldersToEmpty(needs);
+function foldersOf(needs: Needs): Folders {
+  const named = namedFolders(needs);
+  // Others' programs may have the temp folders.
+  return { named, emptied: foldersToEmpty(named), reached: realPaths([...tempFolders(), ...named]) };
+}
+
+/** A program could have put a link in a writable folder, to be given what it points to. */
+function withoutPlanted(files: readonly string[], { emptied, reached }: Folders): string[] {
   const mayBePlanted = (holder: string): boolean =>
     emptied.get(holder) !== "empty" && reached.some((folder) => isWithin(holder, folder));
   return files.filter((file) => !linkFoldersOf(file).some(mayBePlanted));
 }
 
-function writableFolders(needs: Needs): string[] {
-  const trusted = withoutPlanted(namedFolders(needs), needs);
+function writableFolders(folders: Folders): string[] {
+  const trusted = withoutPlanted(folders.named, folders);
   return realPaths(trusted).filter((folder) => !isWithin(folder, "/proc") && !isWithin(folder, "/dev"));
 }
 
@@ -136,14 +148,14 @@ function hideMemberFolders(wanted: Map<string, Access>, parents: readonly string
 }
 
 /** Leaves in the home and temp folders only what the program needs. Returns the links that lead to that. */
-function emptyCommonFolders(wanted: Map<string, Access>, needs: Needs): Link[] {
-  const emptied = foldersToEmpty(needs);
+function emptyCommonFolders(wanted: Map<string, Access>, needs: Needs, folders: Folders): Link[] {
+  const { named, emptied } = folders;
   const code = [...namedCode(needs), process.execPath];
-  const trustedCode = withoutPlanted(code, needs);
+  const trustedCode = withoutPlanted(code, folders);
   const installed = [...runtimesInHome(), ...settingsInHome(), ...onPath().flatMap(installedAt)];
   const needed = [
     ...[PACKAGE_ROOT, ...toolscopeCode()],
-    ...withoutPlanted([needs.cwd, ...needs.readable, ...installed, ...namedFolders(needs)], needs),
+    ...withoutPlanted([needs.cwd, ...needs.readable, ...installed, ...named], folders),
   ];
   // In a temp folder every link may be planted, also the one through which a package's command is run.
   const aroundCode = [...emptied].flatMap(([folder, access]) =>
@@ -169,10 +181,10 @@ function emptyCommonFolders(wanted: Map<string, Access>, needs: Needs): Link[] {
   return [...new Map(links.map((link) => [link.path, link])).values()];
 }
 
-export function fileRulesFor(needs: Needs): FileRules {
+function commonRules(needs: Needs, folders: Folders): FileRules {
   const code = toolscopeCode();
   const wanted = new Map<string, Access>();
-  for (const folder of writableFolders(needs)) {
+  for (const folder of writableFolders(folders)) {
     if (!code.some((part) => isWithin(folder, part))) wanted.set(folder, "write");
   }
   const linkFolders = needs.hidden.flatMap((file) => linkFoldersOf(file));
@@ -180,7 +192,7 @@ export function fileRulesFor(needs: Needs): FileRules {
   for (const file of realPaths(needs.hidden)) wanted.set(file, "none");
 
   hideMemberFolders(wanted, realPaths(needs.parentsOfMemberFolders));
-  const links = emptyCommonFolders(wanted, needs);
+  const links = emptyCommonFolders(wanted, needs, folders);
 
   const rules = rulesFrom(wanted);
   const above = rules.filter(({ access }) => access !== "write").flatMap((rule) => ancestorsOf(rule.path));
@@ -189,9 +201,15 @@ export function fileRulesFor(needs: Needs): FileRules {
 }
 
 /** The package settings that it could read, though its definition neither names them nor lets it change them. */
-export function settingsToCopy(needs: Needs, { rules }: FileRules): string[] {
+function settingsToCopy(needs: Needs, folders: Folders, { rules }: FileRules): string[] {
   const named = realPaths(namedFiles(needs));
-  const files = new Set(realPaths(withoutPlanted(settingsFiles(needs.cwd), needs)));
+  const files = new Set(realPaths(withoutPlanted(settingsFiles(needs.cwd), folders)));
   const isExposed = (file: string): boolean => accessTo(file, rules) === "read" && !named.includes(file);
   return [...files].filter((file) => statOf(file)?.isFile() && isExposed(file));
+}
+
+export function fileRulesFor(needs: Needs): { common: FileRules; settings: string[] } {
+  const folders = foldersOf(needs);
+  const common = commonRules(needs, folders);
+  return { common, settings: settingsToCopy(needs, folders, common) };
 }

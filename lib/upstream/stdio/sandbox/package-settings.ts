@@ -7,13 +7,12 @@ import writeFileAtomic from "write-file-atomic";
 import { decode } from "../../../core/base/decode";
 import { digestOf } from "../../../core/catalog/catalog";
 import {
-  isSwitch,
+  holdsNoSecret,
   looksSecret,
   maskText,
   mayHoldKey,
   mayNameKey,
 } from "../../../formats/client-config/secrets";
-import { isOneVariable, withDefaults } from "../../../formats/client-config/variables";
 import { normalizeText } from "../../../formats/input/text-file";
 import { inHome } from "./home";
 import { realPaths, statOf } from "./paths";
@@ -86,27 +85,23 @@ export async function authoritiesInSettings(): Promise<string[]> {
   return named.filter((file) => path.isAbsolute(file) && statOf(file)?.isFile());
 }
 
-function holdsNoLogin(value: string): boolean {
-  return isSwitch(value) || (isOneVariable(value) && withDefaults(value) === value);
-}
-
 /** Such as Bun's `{ token = "…", url = "…" }`. */
 function tableWithoutLogin(table: string): string {
   return table.replace(TABLE_MEMBER, (member, name: string, double?: string, single?: string) =>
-    mayNameKey(name) && !holdsNoLogin(double ?? single ?? "") ? `${name} = ""` : member,
+    mayNameKey(name) && !holdsNoSecret(double ?? single ?? "") ? `${name} = ""` : member,
   );
 }
 
 function isYarnLogin(line: string): boolean {
   const [, name = "", value = ""] = YARN_SETTING.exec(line) ?? [];
-  return mayNameKey(name) && !holdsNoLogin(value);
+  return mayNameKey(name) && !holdsNoSecret(value);
 }
 
 /** A registry's address stays, also when it no longer works, or its packages would be taken from the public one. */
 function lineWithoutLogin(line: string): string[] {
   if (CACHE_SETTING.test(line) || isYarnLogin(line) || (COMMENT.test(line) && mayHoldKey(line))) return [];
   const [, start, name = "", value = "", end = ""] = SETTING.exec(line) ?? [];
-  if (start === undefined || holdsNoLogin(value)) return [line];
+  if (start === undefined || holdsNoSecret(value)) return [line];
   if (mayNameKey(name) && !SCOPE.test(name)) return [];
   if (value.includes("://") || value.startsWith("{"))
     return [start + maskText(tableWithoutLogin(value)) + end];

@@ -7,7 +7,7 @@ import { Fault } from "../../fault";
 import type { Program, SandboxNeeds } from "../../target";
 import { inheritedVariables } from "../inherited";
 import { sweepCaches, type FindExisting } from "./caches";
-import { accessTo, fileRulesFor, settingsToCopy, type FileRules, type Needs } from "./file-rules";
+import { accessTo, fileRulesFor, type FileRules, type Needs } from "./file-rules";
 import { inHome } from "./home";
 import { rememberedPlaces, rememberPlaces } from "./member-places";
 import { isInTemp, namedFolders, runsBunx } from "./named";
@@ -135,8 +135,7 @@ export class Sandbox {
 
     const identities = identitiesOf(secret);
     const generation = this.#generation;
-    const common = fileRulesFor(needs);
-    const settings = settingsToCopy(needs, common);
+    const { common, settings } = fileRulesFor(needs);
     const settingsIdentities = identitiesOf(settings);
     const given = Object.keys({ ...inheritedVariables(), ...program.env });
     const own = await ownFiles(common, { dataDir, owner, settings, given, installsInTemp: runsBunx(needs) });
