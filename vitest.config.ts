@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { buildForTests, BUILT_MODULES, useBuiltModules } from "./scripts/testing/built-modules.mjs";
 
 const databaseUrl = process.env.TOOLSCOPE_TEST_DATABASE_URL;
 const EVERY_TEST = "tests/integration/**/*.test.ts";
@@ -36,14 +37,18 @@ function lengthy(name: string, include: string, url = ""): TestProjectInlineConf
   return { extends: true, test: { ...test, testTimeout: 600_000, hookTimeout: 600_000 } };
 }
 
+await buildForTests();
+
 export default defineConfig({
+  plugins: [useBuiltModules],
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
     // Optimizing the embedded store's WebAssembly costs a short-lived server more CPU than it saves.
     // A larger young generation saves collections.
     execArgv: ["--liftoff-only", "--min-semi-space-size=32", "--max-semi-space-size=64"],
-    // Otherwise each project would transform the whole source again.
-    experimental: { fsModuleCache: true },
+    server: { deps: { external: [BUILT_MODULES] } },
+    // It would not see a change to lib/.
+    watch: false,
     silent: "passed-only",
     // Generous: these limits end a hang, and measure nothing.
     testTimeout: 180_000,

@@ -1,5 +1,4 @@
 // Migrates one store, so that each test's server can start on a copy.
-import { execFileSync } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,6 +8,7 @@ import pino from "pino";
 import type { TestProject } from "vitest/node";
 import { systemClock } from "../../../lib/core/base/clock";
 import { migrate } from "../../../lib/store/migrations";
+import { openStore } from "../../../lib/store/open";
 import { createDatabase } from "../../fixtures/database";
 
 type TearDown = () => Promise<void>;
@@ -27,8 +27,6 @@ async function prepareDatabase(project: TestProject, cluster: string): Promise<T
 async function prepareDataFolder(project: TestProject): Promise<TearDown> {
   // As in the workers, optimizing WebAssembly that runs once would cost more than running it.
   setFlagsFromString("--liftoff-only");
-  // Imported late, since the build generates the database client.
-  const { openStore } = await import("../../../lib/store/open");
   const dataDir = await mkdtemp(join(tmpdir(), "toolscope-test-"));
   const store = await openStore({ dataDir, rootKey: undefined }, systemClock, pino({ enabled: false }));
   await store.close();
@@ -37,7 +35,6 @@ async function prepareDataFolder(project: TestProject): Promise<TearDown> {
 }
 
 export default function setUp(project: TestProject): Promise<TearDown> {
-  execFileSync(process.execPath, ["scripts/build.mjs", "--server"], { stdio: "inherit" });
   const { databaseUrl } = project.getProvidedContext();
   return databaseUrl ? prepareDatabase(project, databaseUrl) : prepareDataFolder(project);
 }
