@@ -1,25 +1,23 @@
+import { PrismaPg } from "@prisma/adapter-pg";
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { topics } from "../../../../lib/store/changes";
-import * as interception from "../../../../lib/store/intercept";
+import { intercept } from "../../../../lib/store/intercept";
 import { listTables } from "../../../../lib/store/maintenance/tables";
 import { useGateway } from "../../harness";
 import { fillLists } from "./list-rows";
 
-/** Runs before each statement at which another connection could write. */
+/** Runs before each statement, where another connection could write. */
 let beforeStatement: (() => Promise<void>) | undefined;
 
 beforeAll(() => {
-  const { intercept } = interception;
-  vi.spyOn(interception, "intercept").mockImplementation((factory, around) =>
-    intercept(factory, (run, step) =>
-      around(async () => {
-        if (beforeStatement && (!step.isInTransaction || gateway.runtime.store.hasReplicas)) {
-          await beforeStatement();
-        }
-        return run();
-      }, step),
-    ),
-  );
+  const { connect } = PrismaPg.prototype;
+  vi.spyOn(PrismaPg.prototype, "connect").mockImplementation(function (this: PrismaPg) {
+    const factory = { ...this, connect: connect.bind(this) };
+    return intercept(factory, async (run) => {
+      await beforeStatement?.();
+      return run();
+    }).connect() as never;
+  });
 });
 afterAll(() => vi.restoreAllMocks());
 
