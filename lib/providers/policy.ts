@@ -69,7 +69,7 @@ export async function saveRules(
     const where = { tenantId, version: { lte: version - KEPT_VERSIONS } };
     await write.db.policyVersion.deleteMany({ where });
   }
-  write.touch(topics.tenant(tenantId));
+  write.touch(topics.policy(tenantId));
   await write.audit("policy.update", `version ${version}`, { rules: rules.length });
   return { ...current, rules, marks, version, savedBy, savedAt: write.now };
 }

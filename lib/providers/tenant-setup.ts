@@ -2,15 +2,15 @@ import { compareText } from "../core/base/text";
 import { digestOf } from "../core/catalog/catalog";
 import type { Policy } from "../core/policy/decide";
 import { MarkRules } from "../core/policy/marks";
-import { strategies } from "../core/schemas/policy";
+import { strategies, type Rule } from "../core/schemas/policy";
 import { originOf } from "../core/schemas/program";
 import { providerDefinition, type ProviderDefinition } from "../core/schemas/provider";
 import { secretPatterns } from "../core/schemas/secrets";
 import { secretDetectorFor, type SecretDetector } from "../core/secrets/detect";
 import { refuseIfSuspended } from "../identity/tenancy/principal";
-import type { Loaded } from "../store/cache";
+import type { Cache, Loaded } from "../store/cache";
 import { topics } from "../store/changes";
-import type { Provider as ProviderRow } from "../store/generated/client";
+import type { PolicyVersion, Provider as ProviderRow } from "../store/generated/client";
 import type { Keys } from "../store/keys";
 import type { Services } from "../store/services";
 import type { Db } from "../store/store";
@@ -116,6 +116,7 @@ export async function loadAccepted(db: Db, providerId: string): Promise<Accepted
 export async function loadTenantSetup(
   { db, keys }: { db: Db; keys: Keys },
   tenantId: string,
+  readRules = rulesIn,
 ): Promise<Loaded<TenantSetup>> {
   const tenant = await db.tenant.findUniqueOrThrow({
     where: { id: tenantId },
@@ -143,7 +144,7 @@ export async function loadTenantSetup(
     policyVersion: saved?.version ?? 0,
     providers: new Map(providers.map((provider) => [provider.slug, provider])),
     profiles: new Map(tenant.profiles.map((profile) => [profile.slug, profile])),
-    policy: { strategies: strategies.parse(tenant.strategies), rules: rulesIn(saved) },
+    policy: { strategies: strategies.parse(tenant.strategies), rules: readRules(saved) },
     policyKey: `${saved?.version ?? 0}:${tenant.strategies.join()}`,
     marks: marks.length > 0 ? new MarkRules(marks) : undefined,
     secrets: secretDetectorFor(secretPatterns.parse(tenant.secretPatterns)),
@@ -155,9 +156,18 @@ export async function loadTenantSetup(
   return { value, bytes: 1000 + 4 * characters + 100 * hashes, topics: [topics.tenant(tenantId)] };
 }
 
+/** What has been compiled for the rules hangs on these objects, and so outlasts an edit of a provider or a profile. */
+function keptRules(cache: Cache, saved: PolicyVersion | undefined): Rule[] {
+  if (!saved) return [];
+  const key = { kind: "rules", tenantId: saved.tenantId, id: digestOf(saved.rules) } as const;
+  return cache.remember(key, 4 * saved.rules.length, () => rulesIn(saved));
+}
+
 export function readTenantSetup(
   { store, cache }: Services,
   tenantId: string,
 ): TenantSetup | Promise<TenantSetup> {
-  return cache.read({ kind: "setup", tenantId, id: "" }, () => loadTenantSetup(store, tenantId));
+  return cache.read({ kind: "setup", tenantId, id: "" }, () =>
+    loadTenantSetup(store, tenantId, (saved) => keptRules(cache, saved)),
+  );
 }

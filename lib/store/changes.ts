@@ -4,6 +4,10 @@ export type Topic = string;
 export const topics = {
   /** A tenant's settings, providers, policy and profiles. */
   tenant: (tenantId: string): Topic => `tenant:${tenantId}`,
+  /** For a write that changes no more of a tenant than its policy. It is announced as `tenant`. */
+  policy: (tenantId: string): Topic => `policy:${tenantId}`,
+  /** For a value that no policy bears on. Whatever touches `tenant` itself announces this too. */
+  besidePolicy: (tenantId: string): Topic => `beside-policy:${tenantId}`,
   /** A tenant has been suspended, resumed or deleted. */
   suspension: (tenantId: string): Topic => `suspension:${tenantId}`,
   /** A member's role, groups, switches, grants and existence. */
@@ -21,6 +25,8 @@ export const topics = {
   evicted: (ownerId: string): Topic => `evicted:${ownerId}`,
   /** Upstream sessions opened for this provider, member or connection must not be used again. */
   retired: (id: string): Topic => `retired:${id}`,
+  /** One of a tenant's approvals has come to wait, or waits for somebody else. */
+  waiting: (tenantId: string): Topic => `waiting:${tenantId}`,
   /** The marks of one conversation. */
   marks: (conversation: string): Topic => `marks:${conversation}`,
   /** The log levels and subscriptions of a member's legacy sessions. */
@@ -29,6 +35,14 @@ export const topics = {
 
 export function isRetirement(topic: Topic): boolean {
   return topic.startsWith(topics.retired(""));
+}
+
+const [TENANT, POLICY] = [topics.tenant(""), topics.policy("")];
+
+/** So a writer or a reader that knows only of `tenant` can miss nothing. */
+function announcedFor(touched: Topic): Topic | Topic[] {
+  if (touched.startsWith(POLICY)) return topics.tenant(touched.slice(POLICY.length));
+  return touched.startsWith(TENANT) ? [touched, topics.besidePolicy(touched.slice(TENANT.length))] : touched;
 }
 
 /** No topics means that anything may have changed. */
@@ -51,7 +65,8 @@ export class Changes {
     return this.#tick;
   }
 
-  announce(changed: readonly Topic[] | undefined): void {
+  announce(touched: readonly Topic[] | undefined): void {
+    const changed = touched?.flatMap(announcedFor);
     this.#tick += 1;
     if (!changed || this.#changedAt.size > MAX_REMEMBERED_TOPICS) {
       this.#changedAt.clear();

@@ -39,6 +39,11 @@ export interface MirroredParam {
   readonly path: readonly string[];
 }
 
+/** False for JSON text that cannot spell the annotation. */
+export function mayMirror(json: string): boolean {
+  return json.includes(ANNOTATION) || json.includes("\\u");
+}
+
 /** A schema's mirrored arguments; nothing where it declares one wrongly. */
 export function mirroredParamsOf(inputSchema: unknown): MirroredParam[] | undefined {
   const params: MirroredParam[] = [];

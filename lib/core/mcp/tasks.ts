@@ -39,6 +39,7 @@ export function isTaskNotice(method: unknown): boolean {
 }
 
 export function taskSupportOf(tool: RawObject): TaskSupport {
+  if (!tool.has("execution")) return "forbidden";
   const stated: unknown = JSON.parse(membersAt(tool, "execution").get("taskSupport") ?? "null");
   return stated === "required" || stated === "optional" ? stated : "forbidden";
 }

@@ -27,7 +27,10 @@ export function verbatimFieldsOf(result: unknown): VerbatimFields | undefined {
   return verbatimFields.get(result as object);
 }
 
-function* piecesOf(output: object, fields: VerbatimFields): Generator<string> {
+export function* piecesOf<Piece>(
+  output: object,
+  fields: Readonly<Record<string, Iterable<Piece>>>,
+): Generator<Piece | string> {
   const members = Object.entries(output).filter(([, value]) => value !== undefined);
   yield "{";
   for (const [index, [key, value]] of members.entries()) {

@@ -138,7 +138,7 @@ async function hold(
   });
   if (staged) await attachStaged(write.db, staged);
   else await storeArguments(write.db, store.keys, id, call.arguments);
-  write.touch(topics.member(scope.member.id));
+  write.touch(topics.member(scope.member.id), topics.waiting(scope.tenant.id));
   const author = { tenantId: scope.tenant.id, actor: scope.member.handle };
   await audited(write, author).audit("approval.request", tool.joinedName, { id, approver, approverGroup });
   await queueApprovalEvent(write, links, {
@@ -198,8 +198,10 @@ async function judge(
   const pending = live.find((approval) => approval.state === "pending" && hasSameCause(approval, call));
   if (!pending) return refusalToHold(services, write, call);
   const { approver, approverGroup = null } = call.decision;
-  if (pending.approver !== approver || pending.approverGroup !== approverGroup)
+  if (pending.approver !== approver || pending.approverGroup !== approverGroup) {
     await db.approval.update({ where: { id: pending.id }, data: { approver, approverGroup } });
+    write.touch(topics.waiting(pending.tenantId));
+  }
   const approval = { ...pending, approver, approverGroup };
   return { kind: "held", approval, canBeDecided: await hasDecider(db, approval), wasPending: true };
 }
@@ -300,7 +302,7 @@ export function giveBack({ store }: Services, scope: Scope, id: string): Promise
       where: { id },
       data: { state: await stateAfter(db, approval, approval.decision) },
     });
-    write.touch(topics.member(scope.member.id));
+    write.touch(topics.member(scope.member.id), topics.waiting(scope.tenant.id));
   });
 }
 

@@ -49,8 +49,21 @@ export function listUndecided(context: Context): Promise<NamedApproval[]> {
   });
 }
 
+/** Every open page asks what is waiting. Mostly nothing is, and that holds until a call is held. */
+function isNothingWaiting(context: Context): boolean | Promise<boolean> {
+  const { cache, store, tenant, token } = context;
+  // Who is hosted can change with no call being held.
+  const where = token?.access === "host" ? { tenantId: tenant.id } : inReach(context);
+  return cache.read({ kind: "nothing-waiting", tenantId: tenant.id, id: JSON.stringify(where) }, async () => {
+    const pending = { ...where, ...pendingAt(context, []) };
+    const isNothing = !(await store.db.approval.findFirst({ where: pending, select: { id: true } }));
+    return { value: isNothing, bytes: isNothing ? 1 : 0, topics: [topics.waiting(tenant.id)] };
+  });
+}
+
 /** The open approvals that the caller may decide. */
 export async function listDecidable(context: Context): Promise<NamedApproval[]> {
+  if (await isNothingWaiting(context)) return [];
   const isHost = context.token?.access === "host";
   const { id: memberId, groups } = context.member;
   const candidates = [{ approver: "admin" as const }, { approverGroup: { in: [...groups] } }, { memberId }];
@@ -93,12 +106,7 @@ export async function listApprovals(
   const ofStatus = { pending, ended: { NOT: pending }, all: {} }[query.status];
   const where = { ...inReach(context, query.member), AND: ofStatus, provider: { slug: query.provider } };
   const keyset = new Keyset(ORDERS, query);
-  // Every open page asks for these, and mostly there are none, which one statement can tell.
-  if (
-    query.status === "pending" &&
-    !(await context.store.db.approval.findFirst({ where, select: { id: true } }))
-  )
-    return keyset.pageOf([]);
+  if (query.status === "pending" && (await isNothingWaiting(context))) return keyset.pageOf([]);
   const matching = await ofToolOrMember(context, query.search, "joinedName");
   const rows = await context.store.readInSnapshot((db, strategy) =>
     db.approval.findMany({ ...keyset.find(where, matching), include: WITH_NAMES, ...strategy }),

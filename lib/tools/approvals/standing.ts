@@ -166,6 +166,24 @@ const loadPersonalRows = batchedRead<
   });
 });
 
+type PersonalRows = Awaited<ReturnType<typeof loadPersonalRows>>;
+
+function bytesOf({ switches, grants, approvals }: PersonalRows): number {
+  return 500 * (1 + switches.length + grants.length + approvals.length);
+}
+
+/** An entry of their own, so that a new policy does not send every member to the store. */
+function readPersonalRows(
+  { cache, store, clock }: Services,
+  tenantId: string,
+  memberId: string,
+): PersonalRows | Promise<PersonalRows> {
+  return cache.read({ kind: "personal-rows", tenantId, id: memberId }, async () => {
+    const value = await loadPersonalRows(store, tenantId, { memberId, now: clock.now() });
+    return { value, bytes: bytesOf(value), topics: [topics.member(memberId)] };
+  });
+}
+
 export function readPersonal(
   services: Services,
   setup: TenantSetup,
@@ -179,12 +197,10 @@ export function readPersonal(
       id: `${member.id}:${setup.policyKey}:${member.role}:${member.groups.join("\n")}`,
     },
     async () => {
-      const wanted = { memberId: member.id, now: services.clock.now() };
-      const { approvals, ...rows } = await loadPersonalRows(services.store, setup.id, wanted);
-      const bytes = 500 * (1 + rows.switches.length + rows.grants.length + approvals.length);
+      const rows = await readPersonalRows(services, setup.id, member.id);
       return {
-        value: personalOf(setup, member, rows, approvals),
-        bytes,
+        value: personalOf(setup, member, rows, rows.approvals),
+        bytes: bytesOf(rows),
         topics: [topics.member(member.id)],
       };
     },
