@@ -21,9 +21,10 @@ export function sweepDiscovery({ store, settings }: Services, tenantId: string):
 
     await db.discovery.deleteMany({ where: { tenantId, startedAt: olderThan(DAY_MS) } });
     await db.refreshJob.deleteMany({ where: { tenantId, updatedAt: olderThan(DAY_MS) } });
-    await db.catalogChange.deleteMany({
+    const changes = await db.catalogChange.deleteMany({
       where: { provider: { tenantId }, confirmedAt: olderThan(HISTORY_DAYS * DAY_MS) },
     });
+    if (changes.count > 0) write.touch(topics.owner(tenantId));
 
     const providers = await db.provider.findMany({ where: { tenantId }, select: { publishedHash: true } });
     const published = providers.flatMap(({ publishedHash }) => publishedHash ?? []);

@@ -35,17 +35,24 @@ function savesIn(evidence: Evidence): Promise<Change[]> {
   });
 }
 
+function movesIn(evidence: Evidence): Promise<Change[]> {
+  return evidence.ofMember("moves", async () => {
+    const { handle, createdAt } = evidence.member;
+    const records = await evidence.records("member.update", handle, { at: { gte: createdAt } });
+    const value = records.flatMap(({ at, actor, detail }) => {
+      const before = memberChange.safeParse(detail).data?.before;
+      return before ? [{ at, by: actor, before }] : [];
+    });
+    return { value, bytes: SAVE_BYTES * value.length + 2 * JSON.stringify(value).length };
+  });
+}
+
 /** The policy's versions and the member's changes of role or groups, newest first. */
 function changesIn(evidence: Evidence): Promise<Change[]> {
   return evidence.once("changes", async () => {
-    const { member, since } = evidence;
-    const saves = (await savesIn(evidence)).filter(({ at }) => at >= since);
-    const records = await evidence.records("member.update", member.handle, { at: { gte: member.createdAt } });
-    const moves = records.flatMap(({ at, actor, detail }) => {
-      const before = memberChange.safeParse(detail).data?.before;
-      return before && at >= since ? [{ at, by: actor, before }] : [];
-    });
-    return [...moves, ...saves].sort((left, right) => right.at.getTime() - left.at.getTime());
+    const changes = [...(await movesIn(evidence)), ...(await savesIn(evidence))];
+    const recent = changes.filter(({ at }) => at >= evidence.since);
+    return recent.sort((left, right) => right.at.getTime() - left.at.getTime());
   });
 }
 

@@ -6,7 +6,7 @@ import { readLockout } from "../../../identity/tenancy/lockout";
 import type { Context } from "../../../identity/tenancy/principal";
 import type { Provider } from "../../../providers/tenant-setup";
 import type { Loaded } from "../../../store/cache";
-import { topics } from "../../../store/changes";
+import { topics, type Topic } from "../../../store/changes";
 import type {
   AuditRecord,
   CatalogChange,
@@ -30,6 +30,38 @@ export const memberChange = z.object({
 const providerEdit = z.object({ fields: z.array(z.string()), droppedConnections: z.number().optional() });
 const connectionChange = z.object({ thread: z.string().nullable() });
 
+type Read<Value> = () => Promise<Omit<Loaded<Value>, "topics">>;
+
+const ROW_BYTES = 1000;
+
+function readMember({ cache, store, tenant }: Context, id: string): MemberRow | Promise<MemberRow> {
+  return cache.read({ kind: "evidence", tenantId: tenant.id, id: `member ${id}` }, async () => {
+    const value = await store.db.member.findUniqueOrThrow({ where: { id } });
+    return { value, bytes: ROW_BYTES + 2 * JSON.stringify(value).length, topics: [topics.member(id)] };
+  });
+}
+
+/** Newest first. A change is written with its list, and so is announced as that is. */
+function readChanges(
+  { cache, store, tenant }: Context,
+  ownerId: string,
+  thread: string,
+): CatalogChange[] | Promise<CatalogChange[]> {
+  return cache.read({ kind: "evidence", tenantId: tenant.id, id: `lists ${ownerId} ${thread}` }, async () => {
+    const value = await store.db.catalogChange.findMany({
+      where: { ownerId, thread: { in: ["", thread] } },
+      orderBy: [{ at: "desc" }, { id: "desc" }],
+    });
+    const characters = value.reduce((sum, row) => sum + row.difference.length + (row.tools?.length ?? 0), 0);
+    const ofOwner = [topics.member(ownerId), topics.owner(ownerId), topics.thread(ownerId, "")];
+    return {
+      value,
+      bytes: ROW_BYTES * (1 + value.length) + 2 * characters,
+      topics: [...ofOwner, topics.thread(ownerId, thread), topics.owner(tenant.id)],
+    };
+  });
+}
+
 /** What is on record about one view. Each part is read when it is first needed, and once. */
 export class Evidence {
   readonly db: Db;
@@ -51,16 +83,13 @@ export class Evidence {
 
   /** Only this member's history, and that of the providers that list the same for the whole tenant. */
   static async gather(context: Context, view: View, since: Date): Promise<Evidence> {
-    const { db } = context.store;
     const { tenant, member, thread } = view.state.scope;
-    const [row, changes] = await Promise.all([
-      db.member.findUniqueOrThrow({ where: { id: member.id } }),
-      db.catalogChange.findMany({
-        where: { ownerId: { in: [member.id, tenant.id] }, thread: { in: ["", thread] } },
-        orderBy: [{ at: "desc" }, { id: "desc" }],
-      }),
+    const [row, own, shared] = await Promise.all([
+      readMember(context, member.id),
+      readChanges(context, member.id, thread),
+      readChanges(context, tenant.id, thread),
     ]);
-    return new Evidence(context, view, row, await readLockout(context, row), changes, since);
+    return new Evidence(context, view, row, await readLockout(context, row), [...own, ...shared], since);
   }
 
   once<Value>(key: string, read: () => Promise<Value>): Promise<Value> {
@@ -70,12 +99,18 @@ export class Evidence {
   }
 
   /** For what is the same for all members. After a save, every open page asks for it at once. */
-  ofTenant<Value>(id: string, read: () => Promise<Omit<Loaded<Value>, "topics">>): Promise<Value> {
+  ofTenant<Value>(id: string, read: Read<Value>): Promise<Value> {
+    return this.#keptUntil(topics.tenant(this.context.tenant.id), id, read);
+  }
+
+  /** For what changes only with the member's own row. */
+  ofMember<Value>(id: string, read: Read<Value>): Promise<Value> {
+    return this.#keptUntil(topics.member(this.member.id), `${id} of ${this.member.id}`, read);
+  }
+
+  #keptUntil<Value>(topic: Topic, id: string, read: Read<Value>): Promise<Value> {
     const { cache, tenant } = this.context;
-    const load = async (): Promise<Loaded<Value>> => ({
-      ...(await read()),
-      topics: [topics.tenant(tenant.id)],
-    });
+    const load = async (): Promise<Loaded<Value>> => ({ ...(await read()), topics: [topic] });
     return this.once(id, async () => cache.read({ kind: "evidence", tenantId: tenant.id, id }, load));
   }
 

@@ -30,6 +30,10 @@ export class ListHistory {
     return [...this.last, ...this.changes.flatMap(({ removed }) => removed)];
   }
 
+  knows(name: string): boolean {
+    return this.last.has(name) || this.lastTime("removed", name) !== undefined;
+  }
+
   lastTime(how: "added" | "removed" | "redefined", name: string): ListChange | undefined {
     return this.#newest.get(`${how} ${name}`);
   }

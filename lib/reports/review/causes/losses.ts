@@ -26,7 +26,8 @@ interface Loss {
 /** One provider's tools, as far as this member has or had them, and what stands in the way of each. */
 interface Inquiry {
   readonly scoped: ScopedProvider;
-  readonly names: readonly string[];
+  /** Those that something may stand in the way of. */
+  suspects(): Promise<readonly string[]>;
   wasListed(name: string, at: Date): boolean;
   causeOf(name: string): Promise<Cause | undefined>;
 }
@@ -53,6 +54,10 @@ async function ifLockedOut(evidence: Evidence): Promise<Cause | undefined> {
   return { kind, sentence: LOCKOUT_SENTENCES[lockout], ...whenOf(record), isLoss };
 }
 
+function nameOf({ upstreamName }: { upstreamName: string }): string {
+  return upstreamName;
+}
+
 async function intoEnabled(evidence: Evidence, scoped: ScopedProvider): Promise<Inquiry> {
   const part = await partOf(evidence, scoped);
   const { tools, hidden, byUpstreamName } = part.section.toolset;
@@ -72,15 +77,23 @@ async function intoEnabled(evidence: Evidence, scoped: ScopedProvider): Promise<
     return (await causeInReach(evidence, scoped, history, name)) ?? inList;
   }
 
-  const offered = [...tools, ...hidden].map(({ upstreamName }) => upstreamName);
+  async function suspects(): Promise<string[]> {
+    const listed = [...history.names, ...(former ?? [])];
+    if (!scoped.credential || scoped.failure) return [...tools, ...hidden].map(nameOf).concat(listed);
+    const withheld = (await evidence.view.partOf(scoped)).hidden.map(nameOf);
+    return withheld.concat(listed.filter((name) => !byUpstreamName.has(name)));
+  }
+
   // A tool that is only published was never within reach of somebody for whom nothing was listed.
   const isServed =
     scoped.overlay !== undefined || (isTenantWide(scoped.provider) && Boolean(scoped.credential));
-  const known = new Set([...(isServed ? offered : []), ...history.names]);
+  const unusable = new Set(hidden.map(nameOf));
+  const wasOffered = (name: string): boolean =>
+    history.knows(name) || (isServed && (byUpstreamName.has(name) || unusable.has(name)));
   return {
     scoped,
-    names: [...offered, ...history.names, ...(former ?? [])],
-    wasListed: (name, at) => former?.has(name) === true || (known.has(name) && history.wasListed(name, at)),
+    suspects,
+    wasListed: (name, at) => former?.has(name) === true || (wasOffered(name) && history.wasListed(name, at)),
     // Without a name, the question is about the provider as a whole.
     causeOf: (name) => (name === "" ? causeInReach(evidence, scoped, history, name) : inView(name)),
   };
@@ -91,7 +104,7 @@ function intoDisabled(evidence: Evidence, provider: Provider): Inquiry {
   const sentence = `${provider.definition.name} was disabled.`;
   return {
     scoped,
-    names: [...evidence.historyOf(scoped.key).last],
+    suspects: () => Promise.resolve([...evidence.historyOf(scoped.key).last]),
     wasListed: () => true,
     async causeOf() {
       const edit = await evidence.editOf(provider.slug, "disabled");
@@ -150,7 +163,7 @@ export async function findCause(
 
 async function lossesAt(evidence: Evidence, slug: string, inquiry: Inquiry): Promise<Loss[]> {
   const lost: { name: string; cause: Cause }[] = [];
-  for (const name of [...new Set(inquiry.names)].filter(Boolean).sort(compareText)) {
+  for (const name of [...new Set(await inquiry.suspects())].filter(Boolean).sort(compareText)) {
     const cause = await causeThrough(evidence, slug, inquiry, name);
     if (!cause?.isLoss || !cause.at || cause.at < evidence.since) continue;
     // What changed before the member joined, or before the tool came, took nothing away.

@@ -6,7 +6,7 @@ import type { Provider } from "../../../providers/tenant-setup";
 import { fromToolColumn } from "../../../tools/approvals/tool-names";
 import type { ScopedProvider } from "../../../tools/discovery/scope";
 import { readPin } from "../../../tools/view/pin";
-import { publishedRef, readToolset, type IndexedToolset } from "../../../tools/view/toolsets";
+import { catalogRefOf, publishedRef, readToolset, type IndexedToolset } from "../../../tools/view/toolsets";
 import { formOf, guessedForm } from "../forms";
 import { catalogsOf } from "../known-tools";
 import { bySwitch, wasDeniedBefore } from "./denial";
@@ -31,6 +31,19 @@ function toolsetsOf(evidence: Evidence, { provider, key }: ScopedProvider): Prom
       toolsets.push(await readToolset(context, view.state.setup, { provider, source: "overlay", hash }));
     return [...toolsets, await readToolset(context, view.state.setup, publishedRef(provider))];
   });
+}
+
+/** Mostly it is the list of today, for which the store need not be asked. */
+async function lastToolsetWith(
+  evidence: Evidence,
+  scoped: ScopedProvider,
+  name: string,
+): Promise<IndexedToolset | undefined> {
+  const has = ({ byUpstreamName, hidden }: IndexedToolset): boolean =>
+    byUpstreamName.has(name) || hidden.some(({ upstreamName }) => upstreamName === name);
+  const { context, view } = evidence;
+  const current = scoped.overlay && (await readToolset(context, view.state.setup, catalogRefOf(scoped)));
+  return current && has(current) ? current : (await toolsetsOf(evidence, scoped)).find(has);
 }
 
 /** A definition that was accepted once stays accepted, so one that is not was never served since the pinning. */
@@ -62,9 +75,7 @@ export async function couldUseUntil(
   { kind, at }: { kind: CauseKind; at: Date },
 ): Promise<boolean> {
   const { provider } = scoped;
-  const has = ({ byUpstreamName, hidden }: IndexedToolset): boolean =>
-    byUpstreamName.has(name) || hidden.some(({ upstreamName }) => upstreamName === name);
-  const toolset = (await toolsetsOf(evidence, scoped)).find(has);
+  const toolset = await lastToolsetWith(evidence, scoped, name);
   const tool = toolset?.byUpstreamName.get(name);
   const isUnservable = toolset?.hidden.some((one) => one.upstreamName === name && one.reason !== "no_schema");
   if (!tool && isUnservable && kind !== "limits") return false;
