@@ -7,7 +7,7 @@ export const POLL_MILLISECONDS = 3000;
  * For the view on display, so that a change shows within a second. An unchanged one is a 304. A request that waited
  * for a change would hold one of the six connections that a browser's tabs share, and some proxies would cut it.
  */
-export const QUICKLY = { refetchInterval: 750 } as const;
+export const QUICKLY = { refetchInterval: 600 } as const;
 
 /** For what seldom changes unless the reader changes it, after which it is read again at once. */
 export const SELDOM = { refetchInterval: 15_000 } as const;

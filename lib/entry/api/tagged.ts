@@ -1,15 +1,17 @@
 // An answer whose entity tag is a digest of all that it says, so that no field can change without it.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { digestOf } from "../../core/catalog/catalog";
+import { byteLengthOf } from "../../core/json/outline";
+import { writeJsonHead } from "../http/respond";
 import type { Operation } from "./contract/operation";
-import { sendWithVerbatim } from "./verbatim";
+import { piecesOf } from "./verbatim";
 
 /** The fields that are too large to build for each request. Their text is read only if it is to be sent. */
 export interface LargeFields {
   /** Of that text. */
   readonly digest: string;
   /** Each field's JSON text, in pieces. */
-  read(): Promise<Readonly<Record<string, readonly string[]>>>;
+  read(): Promise<Readonly<Record<string, readonly (string | Buffer)[]>>>;
 }
 
 const largeFields = new WeakMap<object, LargeFields>();
@@ -29,19 +31,31 @@ function isHeld({ headers }: IncomingMessage, digest: string): boolean {
   return headers["if-none-match"]?.includes(digest) ?? false;
 }
 
+/** The bytes are kept anyway and are not copied, so there is nothing to gain by waiting for the reader. */
+async function send(
+  response: ServerResponse,
+  output: object,
+  large: LargeFields,
+  headers?: Record<string, string>,
+): Promise<void> {
+  const pieces = [...piecesOf(output, await large.read())];
+  writeJsonHead(response, 200, byteLengthOf(pieces), headers);
+  for (const piece of pieces) response.write(piece);
+  response.end();
+}
+
 export async function sendWithLargeFields(
   response: ServerResponse,
   { tagged }: Operation,
   output: object,
   large: LargeFields,
 ): Promise<void> {
-  if (!tagged) return sendWithVerbatim(response, output, await large.read());
+  if (!tagged) return send(response, output, large);
   const digest = digestOf(large.digest + JSON.stringify(output));
   const etag = `"${digest}"`;
   if (isHeld(response.req, digest)) {
     response.writeHead(304, { etag, "cache-control": "no-store" }).end();
     return;
   }
-  const fields = await large.read();
-  await sendWithVerbatim(response.setHeader("etag", etag), output, fields);
+  await send(response, output, large, { etag });
 }

@@ -26,6 +26,8 @@ interface Evictable {
 
 const NEWEST = { select: { id: true }, orderBy: { id: "desc" } } as const;
 
+const NONE: Total & Evictable = { total: 0, isTotalCapped: false, evictable: 0, newestId: null };
+
 /** Counting reads every row, and an open page asks every few seconds. */
 const MAX_COUNTED = 10_000;
 
@@ -143,6 +145,9 @@ export async function listFailures(
   const { db } = context.store;
   const where = (await select(context, query, { withSharedFailures: true })).failures;
   const keyset = new Keyset(FAILURE_ORDERS, query);
+  const newest = await db.failure.findFirst({ where, ...NEWEST });
+  // Every open page asks, and mostly there is none.
+  if (!newest) return { ...NONE, items: [], nextCursor: null };
   const rows = await context.store.readInSnapshot((snapshot, strategy) =>
     snapshot.failure.findMany({ ...keyset.find(where), include: NAMES, ...strategy }),
   );
@@ -152,11 +157,10 @@ export async function listFailures(
     ...named(row),
     status: statusAfter(row.kind, hasOverlay(row)),
   }));
-  const newest = await db.failure.findFirst({ where, ...NEWEST });
   const counted = await totalOf((take) => db.failure.count({ where, take }));
   const evictable =
     context.member.role === "member"
       ? await db.failure.count({ where: (await select(context, query)).failures, take: MAX_COUNTED })
       : counted.total;
-  return { ...page, ...counted, evictable, newestId: newest?.id ?? null };
+  return { ...page, ...counted, evictable, newestId: newest.id };
 }

@@ -1,6 +1,6 @@
-// The long lists of a view's document, as JSON text that is built once for all callers whose inputs are equal.
+// The long lists of a view's document, as JSON that is built and encoded once for all callers whose inputs are equal.
 import { createHash } from "node:crypto";
-import type { z } from "zod";
+import { z } from "zod";
 import { pace } from "../../../core/base/pace";
 import { Queues } from "../../../core/base/queues";
 import { digestOf } from "../../../core/catalog/catalog";
@@ -25,11 +25,13 @@ interface Summary {
 
 interface Lists {
   readonly summary: Summary;
-  readonly fields: Record<keyof typeof LIST_PLACEHOLDERS, string[]>;
+  readonly fields: Record<keyof typeof LIST_PLACEHOLDERS, (Buffer | string)[]>;
   readonly bytes: number;
 }
 
 export const LIST_PLACEHOLDERS = { tools: [], hidden: [], prompts: [], resources: [], contentNotes: [] };
+
+const toolRows = z.compile(viewOperations.getView.output.shape.tools);
 
 const ROWS_AT_ONCE = 100;
 const PROVIDER_BYTES = 200;
@@ -63,17 +65,17 @@ async function piecesOf<Item>(
   schema: z.ZodType<unknown[]>,
   items: readonly Item[],
   rowOf: (item: Item) => unknown = (item) => item,
-): Promise<string[]> {
-  const pieces: string[] = [];
+): Promise<Buffer[]> {
+  const pieces: Buffer[] = [];
   for (let start = 0; start < items.length; start += ROWS_AT_ONCE) {
     const rows = items.slice(start, start + ROWS_AT_ONCE).map(rowOf);
-    pieces.push(JSON.stringify(schema.parse(rows)).slice(1, -1));
+    pieces.push(Buffer.from(JSON.stringify(schema.parse(rows)).slice(1, -1)));
     await pace();
   }
   return pieces;
 }
 
-function arrayOf(pieces: readonly string[]): string[] {
+function arrayOf(pieces: readonly Buffer[]): (Buffer | string)[] {
   return ["[", ...pieces.flatMap((piece, index) => (index === 0 ? [piece] : [",", piece])), "]"];
 }
 
@@ -92,12 +94,12 @@ async function build(content: ContentView, explains: boolean): Promise<Lists> {
   const { view } = content;
   const { shape } = viewOperations.getView.output;
   const parts = await view.parts();
-  const tools: string[] = [];
-  const hidden: string[] = [];
+  const tools: Buffer[] = [];
+  const hidden: Buffer[] = [];
   const tokensByProvider = new Map<string, number>();
   for (const part of parts) {
     const inputs = rowInputsOf(view, part);
-    tools.push(...(await piecesOf(shape.tools, part.tools, (tool) => toolRow(inputs, tool))));
+    tools.push(...(await piecesOf(toolRows, part.tools, (tool) => toolRow(inputs, tool))));
     if (explains)
       hidden.push(...(await piecesOf(shape.hidden, part.hidden, (one) => hiddenRow(inputs, one))));
     const tokens = part.tools.reduce((sum, tool) => sum + tokensOf(tool), 0);
@@ -113,14 +115,14 @@ async function build(content: ContentView, explains: boolean): Promise<Lists> {
   };
 
   const hash = createHash("sha256");
-  let characters = 0;
+  let bytes = 0;
   for (const piece of Object.values(fields).flat()) {
     hash.update(piece);
-    characters += piece.length;
+    bytes += piece.length;
   }
   const searchTokens = tokensInSearchMode(view, parts);
   const summary = { digest: hash.digest("base64url"), tokensByProvider, searchTokens };
-  return { summary, fields, bytes: 2 * characters };
+  return { summary, fields, bytes };
 }
 
 /** `explains` is false for an agent, which is not told what is kept from it. */
