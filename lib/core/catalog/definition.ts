@@ -16,7 +16,10 @@ export interface Definition {
 export const JUDGED_KEYS = ["name", "description", "inputSchema", "outputSchema", OPERATION_KEY];
 
 /** Hints count as they were stated, so that trusting a provider changes no definition. */
-export function definitionOfTool(tool: ValidTool, declaredHints: Hints | undefined): Definition {
+export function definitionOfTool(
+  tool: Pick<ValidTool, "members" | "annotations">,
+  declaredHints: Hints | undefined,
+): Definition {
   const judged: RawObject = new Map([...tool.members].filter(([key]) => JUDGED_KEYS.includes(key)));
   const claims = HINT_NAMES.map((name) => [name, tool.annotations[`${name}Hint`] ?? undefined]);
   for (const [key, stated] of Object.entries({ hints: Object.fromEntries(claims) as Hints, declaredHints })) {
@@ -45,6 +48,11 @@ function spellOutBooleans(tool: RawObject, key: string): boolean {
  * task. Returns undefined where the tool has none of these.
  */
 export function inLegacyForm(members: RawObject): RawJson | undefined {
+  const mayDiffer =
+    members.has("outputSchema") ||
+    members.has("execution") ||
+    /true|false/.test(members.get("inputSchema") ?? "");
+  if (!mayDiffer) return undefined;
   const tool = new Map(members);
   const hasOtherOutput =
     tool.has("outputSchema") && membersAt(tool, "outputSchema").get("type") !== '"object"';

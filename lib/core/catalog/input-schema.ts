@@ -1,12 +1,12 @@
 // Clients check only the top of an input schema, so only that is repaired or refused.
 import { z } from "zod";
-import { isRecord } from "../json/raw";
+import { isRecord, type RawJson } from "../json/raw";
 import type { Edits } from "./edits";
 
 export const inputSchemaShape = z.looseObject({
   $schema: z.string().optional(),
   type: z.literal("object"),
-  properties: z.record(z.string(), z.union([z.looseObject({}), z.boolean()])).optional(),
+  properties: z.record(z.string(), z.union([z.object({}), z.boolean()])).optional(),
   required: z.array(z.string()).optional(),
 });
 
@@ -18,6 +18,9 @@ export function isEmptyList(value: unknown): boolean {
 function isBlank(value: unknown): boolean {
   return value === null || isEmptyList(value) || (isRecord(value) && Object.keys(value).length === 0);
 }
+
+/** With fewer digits, and at most two in its exponent, a number is under 1e300. */
+const MAY_BE_INFINITE = /\d[eE]\+?\d{3}|\D\d{200}/;
 
 /** A number such as 1e999 is read as infinite, which clients take for no JSON. */
 function clampNumbers(holder: unknown, edits: Edits): boolean {
@@ -32,7 +35,8 @@ function clampNumbers(holder: unknown, edits: Edits): boolean {
 }
 
 /** Clients look for such numbers only under `properties`. */
-export function repairNumbers(tool: Record<string, unknown>, edits: Edits): string[] {
+export function repairNumbers(json: RawJson, tool: Record<string, unknown>, edits: Edits): string[] {
+  if (!MAY_BE_INFINITE.test(json)) return [];
   const clamped = ["inputSchema", "outputSchema"].filter((key) => {
     const schema = tool[key];
     return isRecord(schema) && clampNumbers(schema.properties, edits);
@@ -61,8 +65,8 @@ export function repairInputSchema(tool: Record<string, unknown>, edits: Edits): 
     repair(schema, "required", undefined);
   if ($schema !== undefined && typeof $schema !== "string") repair(schema, "$schema", undefined);
   if (isRecord(properties)) {
-    const empty = Object.keys(properties).filter((name) => isEmptyList(properties[name]));
-    for (const name of empty) repair(properties, name, "{}", "properties");
+    for (const name in properties)
+      if (isEmptyList(properties[name])) repair(properties, name, "{}", "properties");
   }
   return repaired.length > 0 ? [`Corrected in inputSchema: ${repaired.join(", ")}.`] : [];
 }

@@ -62,7 +62,7 @@ export function fitToShape(
   dispensable: readonly string[],
   edits: Edits,
 ): Fitted {
-  const { error } = shape.safeParse(value);
+  const error = z.validate(shape, value) ? undefined : shape.safeParse(value).error;
   if (!error) return { repairs: [] };
 
   const removed = new Set<string>();

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { oneLine } from "../base/text";
 import { isRecord, membersOf, type RawJson, type RawObject } from "../json/raw";
 import { shapeOf } from "../json/strict";
-import { mirroredParamsOf, type MirroredParam } from "../mcp/mirrored-headers";
+import { mayMirror, mirroredParamsOf, type MirroredParam } from "../mcp/mirrored-headers";
 import { UNUSABLE_KEY } from "./binding";
 import { Edits } from "./edits";
 import { inputSchemaShape, isEmptyList, repairInputSchema, repairNumbers } from "./input-schema";
@@ -39,6 +39,7 @@ const toolShape = z.looseObject({
     .optional(),
 });
 type ToolShape = z.output<typeof toolShape>;
+const compiledShape = z.compile(toolShape);
 
 /** A malformed hint is not among them: the policy may depend on what it was meant to say. */
 const DISPENSABLE = [
@@ -71,14 +72,16 @@ export interface InvalidTool {
 
 function exceededLimit(
   name: string,
+  json: RawJson,
   tool: Record<string, unknown>,
-  members: RawObject,
   limits: ToolLimits,
 ): string | undefined {
   if (Buffer.byteLength(name) > limits.maxNameBytes) {
     return `its name is longer than the limit of ${limits.maxNameBytes} bytes`;
   }
-  for (const [key, value] of members) {
+  // A node takes at least a character.
+  if (json.length <= limits.maxSchemaNodes && shapeOf(json).depth <= limits.maxSchemaDepth) return undefined;
+  for (const [key, value] of membersOf(json)) {
     if (shapeOf(value).depth > limits.maxSchemaDepth) {
       return `${oneLine(key, 40)} is nested deeper than the limit of ${limits.maxSchemaDepth} levels`;
     }
@@ -104,13 +107,25 @@ function edited(json: RawJson, value: unknown, edits: Edits, repairs: string[]):
 function repair(json: RawJson, tool: Record<string, unknown>): Repaired | string {
   const edits = new Edits();
   if (tool.annotations === null || isEmptyList(tool.annotations)) edits.remove(tool, "annotations");
-  const repairs = [repairNumbers, repairInputSchema, repairOutputSchema].flatMap((step) => step(tool, edits));
+  const repairs = repairNumbers(json, tool, edits).concat(
+    repairInputSchema(tool, edits),
+    repairOutputSchema(tool, edits),
+  );
   const first = edited(json, tool, edits, repairs);
 
   const removals = new Edits();
-  const fitted = fitToShape(first.value, toolShape, DISPENSABLE, removals);
+  const fitted = fitToShape(first.value, compiledShape, DISPENSABLE, removals);
   if ("cause" in fitted) return fitted.cause;
-  return edited(first.json, first.value, removals, [...repairs, ...fitted.repairs]);
+  return edited(first.json, first.value, removals, repairs.concat(fitted.repairs));
+}
+
+/** Some servers write null for "absent". */
+export function statedMembersOf(json: RawJson): RawObject {
+  const members = membersOf(json);
+  members.forEach((value, key) => {
+    if (value === "null" && Object.hasOwn(toolShape.shape, key)) members.delete(key);
+  });
+  return members;
 }
 
 /** Clients refuse a whole list for one bad tool, so each is repaired where that is harmless, and else invalid. */
@@ -120,19 +135,16 @@ export function validateTool(json: RawJson, limits: ToolLimits): ValidTool | Inv
   const name = value.name;
   const unusable = value[UNUSABLE_KEY];
   if (typeof unusable === "string" && !value.inputSchema) return { name, cause: oneLine(unusable, 300) };
-  const members = membersOf(json);
 
-  const exceeded = exceededSize(json, limits) ?? exceededLimit(name, value, members, limits);
+  const exceeded = exceededSize(json, limits) ?? exceededLimit(name, json, value, limits);
   if (exceeded) return { name, cause: exceeded };
   const sound = repair(json, value);
   if (typeof sound === "string") return { name, cause: sound };
   const tool = sound.value as ToolShape;
-  const mirroredParams = mirroredParamsOf(tool.inputSchema);
+  const mirroredParams = mayMirror(json) ? mirroredParamsOf(tool.inputSchema) : [];
   if (!mirroredParams) return { name, cause: "its schema declares x-mcp-header wrongly" };
 
-  for (const key of Object.keys(toolShape.shape)) {
-    if (members.get(key) === "null") members.delete(key);
-  }
+  const members = statedMembersOf(json);
   return {
     name,
     title: tool.title ?? tool.annotations?.title ?? null,

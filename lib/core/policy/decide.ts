@@ -106,12 +106,18 @@ function reasonFrom(
   return note ? `${reason} ${note}` : reason;
 }
 
+/** `earlier` is the decision before the rules. */
 function byRule(earlier: Decision, rule: Rule, index: number, tool: ToolFacts): Decision {
   const approver =
     rule.approver === undefined || rule.approver === "member" ? earlier.approver : rule.approver;
   const permission = rule.permission === "auto" ? earlier.permission : rule.permission;
   return {
-    ...overriding(earlier, permission, reasonFrom(rule, index, tool)),
+    permission,
+    strictest: permission,
+    conditions: NONE,
+    marks: NONE,
+    cause: NO_CAUSE,
+    reasons: earlier.reasons.concat(reasonFrom(rule, index, tool)),
     approver: typeof approver === "string" ? approver : "group",
     approverGroup: typeof approver === "string" ? undefined : approver.group,
     rule: index,

@@ -14,6 +14,10 @@ interface Place {
 /** Longer keys would tell few more rules apart, and each length costs a pass over the value. */
 const MAX_INNER_LENGTH = 6;
 
+const WHOLE: Place = {
+  keyOf: (texts) => (texts.length === 1 ? texts[0] : undefined),
+  partsOf: (value, length) => (length === value.length ? [value] : []),
+};
 const START: Place = { keyOf: (texts) => texts[0], partsOf: (value, length) => [value.slice(0, length)] };
 const END: Place = { keyOf: (texts) => texts.at(-1), partsOf: (value, length) => [value.slice(-length)] };
 const INSIDE: Place = {
@@ -65,6 +69,7 @@ class TextIndex {
 
 class RuleIndex {
   readonly #byText = [
+    new TextIndex("name", WHOLE),
     new TextIndex("name", START),
     new TextIndex("name", END),
     new TextIndex("name", INSIDE),

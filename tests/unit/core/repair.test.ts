@@ -156,3 +156,14 @@ describe("a repair", () => {
     );
   });
 });
+
+it("finds an infinite number and a mirrored header however they are spelled", () => {
+  const withProperty = (property: string) =>
+    validateTool(`{"name":"t","inputSchema":{"type":"object","properties":{"p":${property}}}}`, LIMITS);
+
+  for (const number of ["2E+308", "1.5e0400", "9".repeat(309), `${"9".repeat(210)}e99`])
+    expect(withProperty(`{"maximum":${number}}`), number).toMatchObject({ repairs: [expect.any(String)] });
+  expect(withProperty(String.raw`{"type":"string","x-mcp-h\u0065ader":"P"}`)).toMatchObject({
+    mirroredParams: [{ header: "mcp-param-p" }],
+  });
+});
