@@ -1,9 +1,12 @@
 // The history of what each provider listed for each owner, so that a missing tool has a cause and a time.
-import { digestOf, readCatalog, toolsPartOf, type StoredCatalog } from "../../core/catalog/catalog";
+import { forEachYielding } from "../../core/base/steps";
+import { digestOf, toolsPartOf, type StoredCatalog } from "../../core/catalog/catalog";
 import { nameOfEntry } from "../../core/catalog/names";
+import type { Cache } from "../../store/cache";
 import { Prisma, type CatalogChange } from "../../store/generated/client";
 import { newId } from "../../store/ids";
 import type { Db, Write } from "../../store/store";
+import { keepCatalog } from "./catalogs";
 import { given, rowsOf } from "./owner-writes";
 import type { ScopedProvider } from "./scope";
 
@@ -18,6 +21,8 @@ export interface Difference {
 interface Listed {
   readonly scoped: ScopedProvider;
   readonly catalog: StoredCatalog;
+  /** From `readDigests`. */
+  readonly digests: string;
 }
 
 /** A digest of each definition, by the tool's name. */
@@ -38,17 +43,25 @@ export function differenceIn({ difference }: CatalogChange): Difference {
 }
 
 /** Empty for all but the newest change. */
-export function digestsIn({ tools }: CatalogChange): Digests {
+export function digestsIn({ tools }: Pick<CatalogChange, "tools">): Digests {
   return new Map(JSON.parse(tools ?? "[]") as [string, string][]);
 }
 
-function digestsOf({ body }: StoredCatalog): Digests {
-  const digests: Digests = new Map();
-  for (const json of readCatalog(body).tools.slice(0, MAX_TOOLS)) {
-    const name = nameOfEntry(json);
-    if (name !== undefined && !digests.has(name)) digests.set(name, digestOf(json).slice(0, DIGEST_LENGTH));
-  }
-  return digests;
+/** The text for a change's `tools`. Call it before the transaction, which would hold the embedded store meanwhile. */
+export function readDigests(
+  cache: Cache,
+  tenantId: string,
+  catalog: StoredCatalog,
+): string | Promise<string> {
+  return cache.read({ kind: "digests", tenantId, id: toolsPartOf(catalog.hash) }, async () => {
+    const digests: Digests = new Map();
+    await forEachYielding(keepCatalog(cache, tenantId, catalog).tools.slice(0, MAX_TOOLS), (json) => {
+      const name = nameOfEntry(json);
+      if (name !== undefined && !digests.has(name)) digests.set(name, digestOf(json).slice(0, DIGEST_LENGTH));
+    });
+    const value = JSON.stringify([...digests]);
+    return { value, bytes: 2 * value.length, topics: [] };
+  });
 }
 
 function differenceSince(
@@ -114,22 +127,19 @@ export async function noteListings(
   maxThreads: number,
 ): Promise<void> {
   const { db, now } = write;
-  const digestsByHash = new Map<string, Digests>();
   const added: CatalogChange[] = [];
   const outdated: CatalogChange[] = [];
-  for (const [{ scoped, catalog }, earlier] of await confirmUnchanged(write, listings)) {
+  for (const [{ scoped, catalog, digests: tools }, earlier] of await confirmUnchanged(write, listings)) {
     const { ownerId, memberId, providerId, thread, connectionId } = scoped.key;
     const toolsHash = toolsPartOf(catalog.hash);
     const seen = { toolsHash, confirmedAt: now, connectionId, epoch: scoped.provider.epoch };
-    const digests = digestsByHash.get(toolsHash) ?? digestsOf(catalog);
-    digestsByHash.set(toolsHash, digests);
-    const difference = earlier ? differenceSince(earlier, digests, scoped) : NO_DIFFERENCE;
+    const difference = earlier ? differenceSince(earlier, digestsIn({ tools }), scoped) : NO_DIFFERENCE;
     // A list that is only in another order, or has other instructions, is no change of tools.
     if (earlier && difference.added.length + difference.removed.length + difference.redefined.length === 0) {
       await db.catalogChange.updateMany({ where: { id: earlier.id }, data: seen });
       continue;
     }
-    const texts = { difference: JSON.stringify(difference), tools: JSON.stringify([...digests]) };
+    const texts = { difference: JSON.stringify(difference), tools };
     added.push({ id: newId(), ownerId, memberId, providerId, thread, at: now, ...seen, ...texts });
     if (earlier) outdated.push(earlier);
   }

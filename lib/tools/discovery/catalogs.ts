@@ -1,29 +1,52 @@
 import { groupBy } from "../../core/base/collections";
+import { compareText } from "../../core/base/text";
 import { EMPTY_CATALOG, readCatalog, type Catalog, type StoredCatalog } from "../../core/catalog/catalog";
 import type { Provider } from "../../providers/tenant-setup";
+import type { Cache, TenantKey } from "../../store/cache";
 import type { Db, Write } from "../../store/store";
 
-export async function storeCatalog(
+/** Rows are locked and added in one order, so that replicas cannot deadlock. */
+export async function storeCatalogs(
   { db, now }: Write,
   tenantId: string,
-  catalog: StoredCatalog,
+  catalogs: readonly StoredCatalog[],
 ): Promise<void> {
+  const missing = new Map(catalogs.map((catalog) => [catalog.hash, catalog]));
   // Renewing an equal one also keeps the sweep from taking it just now.
-  const { count } = await db.catalog.updateMany({
-    where: { tenantId, hash: catalog.hash },
-    data: { storedAt: now },
-  });
-  if (count === 0)
-    await db.catalog.createMany({
-      data: { ...catalog, tenantId, storedAt: now, redacted: true },
-      skipDuplicates: true,
-    });
+  const renewed = await db.$queryRaw<{ hash: string }[]>`
+    UPDATE "Catalog" SET "storedAt" = ${now}
+    WHERE "tenantId" = ${tenantId}::uuid AND hash = ANY(ARRAY(
+      SELECT hash FROM "Catalog"
+      WHERE "tenantId" = ${tenantId}::uuid AND hash = ANY(${[...missing.keys()]}::text[])
+      ORDER BY hash FOR NO KEY UPDATE
+    ))
+    RETURNING hash`;
+  for (const { hash } of renewed) missing.delete(hash);
+  const inOrder = [...missing.values()].sort((one, other) => compareText(one.hash, other.hash));
+  for (const { hash, body, toolCount } of inOrder) {
+    await db.$executeRaw`
+      INSERT INTO "Catalog" ("tenantId", hash, body, "toolCount", "storedAt", redacted)
+      VALUES (${tenantId}::uuid, ${hash}, ${body}, ${toolCount}, ${now}, true) ON CONFLICT DO NOTHING`;
+  }
 }
 
 export async function loadCatalog(db: Db, tenantId: string, hash: string | null): Promise<Catalog> {
   if (hash === null) return EMPTY_CATALOG;
   const { body } = await db.catalog.findUniqueOrThrow({ where: { tenantId_hash: { tenantId, hash } } });
   return readCatalog(body);
+}
+
+function keyOf(tenantId: string, hash: string): TenantKey {
+  return { kind: "catalog", tenantId, id: hash };
+}
+
+/** Keeps a catalog that has just been listed, since whoever waits for it would fetch it straight back. */
+export function keepCatalog(cache: Cache, tenantId: string, { hash, body }: StoredCatalog): Catalog {
+  return cache.remember(keyOf(tenantId, hash), 2 * body.length, () => readCatalog(body));
+}
+
+export function keptCatalog(cache: Cache, tenantId: string, hash: string | null): Catalog | undefined {
+  return hash === null ? undefined : (cache.recall(keyOf(tenantId, hash)) as Catalog | undefined);
 }
 
 /** Each provider's different catalogs, by hash. It skips along the index, past however many overlays share each. */

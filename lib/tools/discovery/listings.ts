@@ -1,12 +1,11 @@
 // Stores the lists of a batch of discoveries as overlays.
-import { compareText } from "../../core/base/text";
 import type { StoredCatalog } from "../../core/catalog/catalog";
 import { isPerThread } from "../../core/schemas/provider";
 import { topics } from "../../store/changes";
 import type { Overlay } from "../../store/generated/client";
 import { newId } from "../../store/ids";
 import type { Db, Write } from "../../store/store";
-import { storeCatalog } from "./catalogs";
+import { storeCatalogs } from "./catalogs";
 import { given, OF_GIVEN_KEY, rowsOf } from "./owner-writes";
 import type { ScopedProvider } from "./scope";
 
@@ -16,6 +15,7 @@ export interface Listing {
   /** Those that wait for it. Other threads that share it have their overlays updated. */
   readonly threads: readonly string[];
   readonly catalog: StoredCatalog;
+  readonly digests: string;
   readonly found: Pick<Overlay, "sources" | "eraBound" | "retryAt" | "attempts">;
 }
 
@@ -31,17 +31,11 @@ export async function stillServed(db: Db, overlays: readonly Overlay[]): Promise
   return overlays.filter(({ id }) => !ids.has(id));
 }
 
-/** In one order, so that replicas cannot deadlock. */
-async function storeCatalogs(write: Write, listings: readonly Listing[]): Promise<void> {
-  const byHash = new Map(listings.map((listing) => [listing.catalog.hash, listing]));
-  for (const [, { scoped, catalog }] of [...byHash].sort(([one], [other]) => compareText(one, other)))
-    await storeCatalog(write, scoped.key.tenantId, catalog);
-}
-
-/** No two may be of the same owner and provider. Returns the owners who have gained an overlay. */
+/** All are of one tenant, and no two of the same owner and provider. Returns the owners who have gained an overlay. */
 export async function storeListings(write: Write, listings: readonly Listing[]): Promise<string[]> {
   const { db, now } = write;
-  await storeCatalogs(write, listings);
+  const catalogs = listings.map(({ catalog }) => catalog);
+  if (listings[0]) await storeCatalogs(write, listings[0].scoped.key.tenantId, catalogs);
 
   const keys = listings.map(({ scoped }) => scoped.key);
   const updates = listings.map(({ scoped: { key, provider }, startedAt, catalog, found }) => {

@@ -7,7 +7,7 @@ import type { Services } from "../../store/services";
 import type { Db, Write } from "../../store/store";
 import type { Failed } from "../../upstream/failed";
 import type { Listed, Outcome } from "../../upstream/mcp/client";
-import { noteListings } from "./catalog-changes";
+import { noteListings, readDigests } from "./catalog-changes";
 import { dropsOverlays, storeFailures, type FailedFor } from "./failures";
 import { fillGaps } from "./gaps";
 import { endLeases, stillStands, type Lease } from "./leases";
@@ -22,7 +22,11 @@ interface Finished {
   readonly scoped: ScopedProvider;
   readonly lease: Lease;
   readonly waiting: ReadonlySet<string>;
-  readonly outcome: Outcome;
+  readonly outcome: Failed | Digested;
+}
+
+interface Digested extends Listed {
+  readonly digests: string;
 }
 
 interface SiblingWanted {
@@ -80,14 +84,19 @@ export class OutcomeWriter {
   ) {}
 
   /** Stores an outcome for the threads that wait for it, and returns those; none if it was outdated. */
-  finish(
+  async finish(
     scoped: ScopedProvider,
     lease: Lease,
     waiting: ReadonlySet<string>,
     outcome: Outcome,
   ): Promise<readonly string[]> {
-    const finished = { scoped, lease, waiting, outcome };
-    return this.#finishing.add(scoped.key.tenantId, finished, claimsOf(finished));
+    const { tenantId } = scoped.key;
+    const digested =
+      outcome.kind === "listed"
+        ? { ...outcome, digests: await readDigests(this.services.cache, tenantId, outcome.catalog) }
+        : outcome;
+    const finished = { scoped, lease, waiting, outcome: digested };
+    return this.#finishing.add(tenantId, finished, claimsOf(finished));
   }
 
   /** For a failure met outside a discovery, such as the rejection of a call. */
@@ -169,12 +178,12 @@ export class OutcomeWriter {
     write: Write,
     { scoped, lease }: Finished,
     threads: readonly string[],
-    listed: Listed,
+    listed: Digested,
   ): Promise<Listing> {
     const sharing = isPerThread(scoped.provider.definition) ? scoped.key : obtainedBy(scoped.key);
     const { catalog, ...retry } = await fillGaps(write, sharing, listed, this.#secondsToWait);
     const found = { sources: [...(listed.sources ?? [])], eraBound: [...(listed.eraBound ?? [])], ...retry };
-    return { scoped, startedAt: lease.startedAt, threads, catalog, found };
+    return { scoped, startedAt: lease.startedAt, threads, catalog, digests: listed.digests, found };
   }
 
   async #storeListings(write: Write, listings: readonly Listing[]): Promise<void> {

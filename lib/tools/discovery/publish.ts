@@ -7,7 +7,7 @@ import { UNPUBLISHED } from "../../providers/save-providers";
 import { definitionOf } from "../../providers/tenant-setup";
 import { topics } from "../../store/changes";
 import type { Db } from "../../store/store";
-import { loadCatalog, storeCatalog } from "./catalogs";
+import { loadCatalog, storeCatalogs } from "./catalogs";
 import { readScopeState } from "./scope-state";
 
 export interface Publication extends Omit<Merged, "catalog"> {
@@ -63,7 +63,7 @@ export async function publish(
         { field: "catalog", message: "has changed since the preview: look again" },
       ]);
     }
-    await storeCatalog(write, tenantId, catalog);
+    await storeCatalogs(write, tenantId, [catalog]);
     await write.db.provider.update({
       where: { tenantId_slug: { tenantId, slug } },
       data: { publishedHash: catalog.hash, publishedAt: write.now, publishedBy: context.member.handle },

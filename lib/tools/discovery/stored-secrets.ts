@@ -3,7 +3,7 @@ import { providerOf, type Provider } from "../../providers/tenant-setup";
 import { topics } from "../../store/changes";
 import type { Store, Write } from "../../store/store";
 import { redactCatalog } from "../../upstream/redaction/redact";
-import { catalogsInUse, storeCatalog } from "./catalogs";
+import { catalogsInUse, storeCatalogs } from "./catalogs";
 import { secretsOf } from "./target";
 
 /** Gives the provider a redacted copy of the catalog in its place. Returns whether it needed one. */
@@ -19,7 +19,7 @@ async function replaceCatalog(
   const safe = redactCatalog(stored, secretsOf(provider, provider.commonCredential).withheld);
   if (safe === stored) return false;
 
-  await storeCatalog(write, tenantId, safe);
+  await storeCatalogs(write, tenantId, [safe]);
   const { id } = provider;
   await db.overlay.updateMany({
     where: { providerId: id, catalogHash: hash },

@@ -2,7 +2,7 @@ import { toolsPartOf } from "../../core/catalog/catalog";
 import { buildToolset, type Source, type Tool, type Toolset } from "../../core/catalog/toolset";
 import type { Provider, TenantSetup } from "../../providers/tenant-setup";
 import type { Services } from "../../store/services";
-import { loadCatalog } from "../discovery/catalogs";
+import { keptCatalog, loadCatalog } from "../discovery/catalogs";
 import type { ScopedProvider } from "../discovery/scope";
 import { noteBaselines } from "./override-baselines";
 
@@ -60,7 +60,8 @@ export function readToolset(
 ): IndexedToolset | Promise<IndexedToolset> {
   return cache.read({ kind: "toolset", tenantId: setup.id, id: toolsetKey(setup, ref) }, async () => {
     const { slug, definition } = ref.provider;
-    const catalog = await loadCatalog(store.db, setup.id, ref.hash);
+    const catalog =
+      keptCatalog(cache, setup.id, ref.hash) ?? (await loadCatalog(store.db, setup.id, ref.hash));
     const { maxToolName } = setup;
     const toolset = await buildToolset({
       slug,
