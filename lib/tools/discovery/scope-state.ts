@@ -78,7 +78,7 @@ function readRecords(
       bytes:
         ROW_BYTES * (1 + connections.length + overlays.length + failures.length) + secretBytes + boundBytes,
       topics: [
-        topics.tenant(tenantId),
+        topics.besidePolicy(tenantId),
         topics.owner(ownerId),
         ...["", thread].map((name) => topics.thread(ownerId, name)),
       ],
