@@ -16,13 +16,23 @@ function columnsOf(rows: readonly object[]): string {
   return [...names].map((name) => `"${name}"`).join();
 }
 
+/** The escape of half a surrogate pair, which PostgreSQL refuses, or an escaped backslash, which may look like its start. */
+const HALF_PAIR = /\\(?:\\|ud[89a-f]..)/g;
+
+function withHexBytes(row: object): object {
+  let written = row;
+  for (const [name, value] of Object.entries(row)) {
+    if (value instanceof Uint8Array)
+      written = { ...written, [name]: `\\x${Buffer.from(value).toString("hex")}` };
+  }
+  return written;
+}
+
 function jsonOf(rows: readonly object[]): string {
-  return JSON.stringify(rows, function (this: Record<string, unknown>, key, value: unknown) {
-    const given = this[key];
-    if (given instanceof Uint8Array) return `\\x${Buffer.from(given).toString("hex")}`;
-    // PostgreSQL refuses the escape of half a surrogate pair.
-    return typeof value === "string" ? value.replace(/\p{Cs}/gu, "\uFFFD") : value;
-  });
+  const json = JSON.stringify(rows.map(withHexBytes));
+  return json.includes("\\ud")
+    ? json.replace(HALF_PAIR, (escape) => (escape.length > 2 ? "\uFFFD" : escape))
+    : json;
 }
 
 /** A column that some rows name is null in the others, and not its default. */

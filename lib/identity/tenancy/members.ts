@@ -146,18 +146,21 @@ function patchOf({ before, wanted }: Alteration): Partial<MemberRow> & { id: str
   return { ...Object.fromEntries(given.filter(([, value]) => value !== undefined)), id: before.id };
 }
 
-function rowAfter(alteration: Alteration): MemberRow {
-  return { ...alteration.before, ...patchOf(alteration) };
-}
-
 /**
  * Changes members' rows, and takes back what only their former roles could issue. Each member is named once, as this
  * write has read them. The number of statements does not grow with theirs.
  */
 export async function alterMembers(write: Write, alterations: readonly Alteration[]): Promise<void> {
   for (const some of chunksOf(alterations)) {
-    await updateRows(write.db, "Member", some.map(patchOf));
-    const altered = some.map((alteration) => ({ ...alteration, after: rowAfter(alteration) }));
+    const altered = some.map(({ before, wanted }) => {
+      const patch = patchOf({ before, wanted });
+      return { before, wanted, patch, after: { ...before, ...patch } };
+    });
+    await updateRows(
+      write.db,
+      "Member",
+      altered.map(({ patch }) => patch),
+    );
     for (const { after } of altered) {
       write.touch(topics.member(after.id));
       if (after.disabled) write.touch(topics.retired(after.id));
@@ -176,7 +179,7 @@ export async function alterMembers(write: Write, alterations: readonly Alteratio
 
 export async function alterMember(write: Write, before: MemberRow, wanted: Wanted): Promise<MemberRow> {
   await alterMembers(write, [{ before, wanted }]);
-  return rowAfter({ before, wanted });
+  return { ...before, ...patchOf({ before, wanted }) };
 }
 
 function refuseAgainstDirectory(before: MemberRow, { role, groups }: MemberChange): void {

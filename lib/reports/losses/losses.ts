@@ -11,7 +11,7 @@ import type { Services } from "../../store/services";
 import type { Write } from "../../store/store";
 import { listUnaccepted } from "../../tools/view/acceptance";
 import { narrowingOf } from "./narrowing";
-import { takeStock, type Stock, type Stranded } from "./stock";
+import { takeStock, type Stock, type Stranded, type TenantRows } from "./stock";
 import { lossBetween, lossOf } from "./tally";
 
 interface Stocks {
@@ -44,10 +44,16 @@ function strandedBy(edits: readonly Edit[]): Stranded {
 }
 
 /** Call it in the write that `before` was taken in, once that has done its work. */
-function takeStockAfter(write: Write, keys: Keys, tenantId: string, before: Stock): Promise<Stock> {
-  return takeStock(write, tenantId, (providers) =>
-    strandedBy(editsBetween(keys, before.providers, providers)),
-  );
+function takeStockAfter(
+  write: Write,
+  keys: Keys,
+  tenantId: string,
+  before: Stock,
+  rows?: TenantRows,
+): Promise<Stock> {
+  const strandedIn = (providers: Stock["providers"]): Stranded =>
+    strandedBy(editsBetween(keys, before.providers, providers));
+  return takeStock(write, tenantId, { rows, earlier: before, strandedIn });
 }
 
 function stocksAround(
@@ -106,8 +112,9 @@ export async function heldLossesSince(
   keys: Keys,
   tenantId: string,
   before: Stock,
+  rows: TenantRows,
 ): Promise<Loss[]> {
-  return inOrder(heldLosses({ before, after: await takeStockAfter(write, keys, tenantId, before) }));
+  return inOrder(heldLosses({ before, after: await takeStockAfter(write, keys, tenantId, before, rows) }));
 }
 
 /** `verb` must make its change in one `change`, and do nothing before that which a rollback would not undo. */

@@ -62,6 +62,7 @@ export async function hashPasswords(passwords: ReadonlyMap<string, string>): Pro
  * since every replica's writes wait while the file is applied.
  */
 export class Roster {
+  readonly #tokens = new Map<string, Token>();
   readonly #newAccounts: Prisma.AccountCreateManyInput[] = [];
   readonly #newMembers: Prisma.MemberCreateManyInput[] = [];
   readonly #newTokens: Prisma.TokenCreateManyInput[] = [];
@@ -71,7 +72,6 @@ export class Roster {
   private constructor(
     private readonly accounts: Map<string, KnownAccount>,
     private readonly members: Map<string, Member>,
-    private readonly tokens: Map<string, Token>,
     private readonly removed: ReadonlySet<string>,
     private readonly passwords: PasswordHashes,
     private readonly source: Source,
@@ -84,22 +84,27 @@ export class Roster {
     source: Source,
   ): Promise<Roster> {
     const emails = [...new Set(configured.map(({ email }) => email))];
-    const hashes = configured.flatMap(({ tokens }) => tokens.map(hashOf));
     const accounts = await db.account.findMany({
       where: { email: { in: emails } },
       select: { id: true, email: true, emailSource: true, passwordHash: true, operatorByConfig: true },
     });
     const members = await db.member.findMany({ where: { handle: { in: emails } } });
-    const tokens = await db.token.findMany({ where: { hash: { in: hashes } } });
     const removals = await db.scimRemoval.findMany({ where: { email: { in: emails } } });
     return new Roster(
       new Map(accounts.map((account) => [account.email, account])),
       new Map(members.map((member) => [`${member.tenantId} ${member.handle}`, member])),
-      new Map(tokens.map((token) => [token.hash, token])),
       new Set(removals.map(({ tenantId, email }) => `${tenantId} ${email}`)),
       passwords,
       source,
     );
+  }
+
+  /** Call it once what has left the file is released, which revokes some. */
+  async readTokens(db: Db, configured: readonly ConfigMember[]): Promise<void> {
+    const hashes = configured.flatMap(({ tokens }) => tokens.map(hashOf));
+    if (hashes.length === 0) return;
+    for (const token of await db.token.findMany({ where: { hash: { in: hashes } } }))
+      this.#tokens.set(token.hash, token);
   }
 
   async apply(write: AuditedWrite, tenantId: string, configured: ConfigMember): Promise<void> {
@@ -169,7 +174,7 @@ export class Roster {
       profile: token.profile ?? null,
       managed: true,
     };
-    const before = this.tokens.get(hash);
+    const before = this.#tokens.get(hash);
     // A scim token that has outlived this member is the tenant's.
     if (before?.formerOwner === member.handle) return;
 

@@ -47,8 +47,10 @@ export function authorOfSender({ operator, context }: Sender): { actor: string; 
   return { actor: context.member.handle, via: context.token?.name };
 }
 
-/** Those of the file's tenants that exist, by slug. */
-async function readTenants(db: Db, keys: Keys, { tenants }: Config): Promise<Map<string, StoredTenant>> {
+/** Those of a file's tenants that exist, by slug. */
+type StoredTenants = ReadonlyMap<string, StoredTenant>;
+
+export async function readTenants(db: Db, keys: Keys, { tenants }: Config): Promise<StoredTenants> {
   const rows = await db.tenant.findMany({ where: { slug: { in: tenants.map(({ slug }) => slug) } } });
   const stored = new Map<string, StoredTenant>();
   for (const row of rows) stored.set(row.slug, await readStoredTenant(db, keys, row));
@@ -111,7 +113,7 @@ async function applyAsOperator(applying: Applying, job: Job, config: Config): Pr
   return applyGivenSections(applying, job, config);
 }
 
-async function applyAndCompare(applying: Applying, job: Job): Promise<Outcome> {
+async function applyAndCompare(applying: Applying, job: Job, stored: StoredTenants): Promise<Outcome> {
   const { keys, inTenant } = applying;
   const { db } = inTenant(null);
   const { operator, context } = job.sender;
@@ -119,7 +121,6 @@ async function applyAndCompare(applying: Applying, job: Job): Promise<Outcome> {
   if (operator && !accountOf(await db.account.findUniqueOrThrow({ where: { id: operator.id } })).operator)
     throw outdatedAccess();
 
-  const stored = await readTenants(db, keys, job.config);
   const own = context && stored.get(context.tenant.slug);
   const permitted = own
     ? confinedToAdmin(job.config, own, await readProvidedMembers(db, job.services.signIn, own.row))
@@ -148,12 +149,14 @@ async function applyAndCompare(applying: Applying, job: Job): Promise<Outcome> {
   return { server, tenants };
 }
 
-export function applySent(write: Write, job: Job): Promise<Outcome> {
+/** `stored` must have been read in this write. */
+export function applySent(write: Write, job: Job, stored: StoredTenants): Promise<Outcome> {
   const author = authorOfSender(job.sender);
   const source = job.sender.operator ? "operator" : "admin";
   return auditedInBulk(write, (by) => {
     const inTenant = (tenantId: string | null): AuditedWrite => by({ ...author, tenantId });
     const { keys } = job.services.store;
-    return applyAndCompare({ source, actor: author.actor, keys, passwords: job.passwords, inTenant }, job);
+    const applying = { source, actor: author.actor, keys, passwords: job.passwords, inTenant } as const;
+    return applyAndCompare(applying, job, stored);
   });
 }

@@ -1,6 +1,6 @@
 import { applyTokenLifetime } from "../../../identity/tenancy/token-lifetime";
 import { revokeEachToken } from "../../../identity/tenancy/tokens";
-import { saveRules } from "../../../providers/policy";
+import { readPolicy, saveRules } from "../../../providers/policy";
 import { deleteProfile, saveProfile } from "../../../providers/profiles";
 import { wantedFrom } from "../../../providers/providers";
 import { saveProviders } from "../../../providers/save-providers";
@@ -183,6 +183,7 @@ async function saveContents(
   const { providers, profiles, webhook, policy } = contents;
   const rows = providers.length > 0 ? await write.db.provider.findMany({ where: { tenantId } }) : [];
   const stored = new Map(rows.map((row) => [row.slug, row]));
+  const current = policy && (await readPolicy(write.db, tenantId));
   const saves = providers.map((provider) => ({
     before: stored.get(provider.slug),
     wanted: { ...wantedFrom(provider), managed: true },
@@ -190,7 +191,8 @@ async function saveContents(
   await saveProviders(write, { keys, tenantId }, saves);
   for (const profile of profiles) await saveProfile(write, tenantId, profile, true);
   if (webhook) await saveWebhook(write, { keys, tenantId }, webhook, true);
-  if (policy) await saveRules(write, tenantId, { rules: policy, marks: contents.marks ?? [] }, actor);
+  if (policy)
+    await saveRules(write, tenantId, { rules: policy, marks: contents.marks ?? [] }, actor, current);
 }
 
 export async function applySections(
@@ -215,6 +217,9 @@ export async function applyTenants(
   const { db } = inTenant(null);
   const rows = await db.tenant.findMany({ where: { slug: { in: tenants.map(({ slug }) => slug) } } });
   const stored = new Map(rows.map((row) => [row.slug, row]));
+  // Read before the first write, from which on the embedded store serves nobody else.
+  const everyone = tenants.flatMap(({ slug, members }) => (passedOver.has(slug) ? [] : members));
+  const roster = await Roster.read(db, everyone, passwords, source);
   const applied: { id: string; tenantIndex: number; tenant: ConfigTenant }[] = [];
   for (const [tenantIndex, tenant] of tenants.entries()) {
     if (passedOver.has(tenant.slug)) continue;
@@ -228,8 +233,7 @@ export async function applyTenants(
     applied.push({ id, tenantIndex, tenant });
   }
 
-  const everyone = applied.flatMap(({ tenant }) => tenant.members);
-  const roster = await Roster.read(db, everyone, passwords, source);
+  await roster.readTokens(db, everyone);
   for (const { id, tenantIndex, tenant } of applied) {
     for (const [index, member] of tenant.members.entries()) {
       await roster.apply(inTenant(id), id, member).catch((error: unknown) => {

@@ -1,6 +1,7 @@
 // How the store differs before and after a file is applied, in the file's own terms and without secrets.
 import { isDeepStrictEqual } from "node:util";
 import { structuredPatch } from "diff";
+import { runAtOnce, type Steps } from "../../../core/base/steps";
 import type { ConfigChange } from "../../api/contract/config";
 import { toYaml } from "./export";
 import { mapSecrets } from "./secrets";
@@ -10,9 +11,23 @@ import { valueAt } from "./values";
 const CONTEXT_LINES = 2;
 /** Beyond it, finding the shortest difference would hold up other requests. */
 const MAX_EDITS = 500;
+const ITEMS_PER_STEP = 50;
 
-function shown(fields: Fields, earlier: Fields): string {
-  if (Object.keys(fields).length === 0) return "";
+/** A long list, such as a policy's rules, is written a part at a time. */
+function* yamlOf(fields: Fields): Steps<string> {
+  let text = "";
+  for (const [name, value] of Object.entries(fields)) {
+    const list: unknown[] = Array.isArray(value) ? value : [];
+    text += toYaml({ [name]: list.length > 0 ? list.slice(0, ITEMS_PER_STEP) : value });
+    for (let start = ITEMS_PER_STEP; start < list.length; start += ITEMS_PER_STEP) {
+      yield;
+      text += toYaml({ [name]: list.slice(start, start + ITEMS_PER_STEP) }).slice(`${name}:\n`.length);
+    }
+  }
+  return text;
+}
+
+function shown(fields: Fields, earlier: Fields): Steps<string> {
   const earlierTokens = (earlier.tokens ?? []) as Fields[];
   const masked = mapSecrets(fields, (secret, path) => {
     const isSame =
@@ -22,11 +37,13 @@ function shown(fields: Fields, earlier: Fields): string {
     const origin = path.at(-1) === "url" && URL.canParse(secret) ? `${new URL(secret).origin}/` : "";
     return `${origin}(${isSame ? "secret" : "new secret"})`;
   });
-  return toYaml(masked);
+  return yamlOf(masked as Fields);
 }
 
-function linesBetween(before: Fields, after: Fields): string[] {
-  const [was, is] = [shown(before, before), shown(after, before)];
+function* linesBetween(before: Fields, after: Fields): Steps<string[]> {
+  const was = yield* shown(before, before);
+  const is = yield* shown(after, before);
+  yield;
   const options = { context: CONTEXT_LINES, maxEditLength: MAX_EDITS };
   const patch = structuredPatch("", "", was, is, "", "", options);
   if (patch) return patch.hunks.flatMap(({ lines }, index) => (index > 0 ? [" ...", ...lines] : lines));
@@ -61,8 +78,11 @@ export function changesBetween(before: StoredTenant | undefined, after: StoredTe
   });
 }
 
-export function describeChange({ key, action, was, is }: ItemChange): ConfigChange {
-  return { item: key, action, lines: linesBetween(was?.fields ?? {}, is?.fields ?? {}) };
+export function* describeChanges(changes: readonly ItemChange[]): Steps<ConfigChange[]> {
+  const described: ConfigChange[] = [];
+  for (const { key, action, was, is } of changes)
+    described.push({ item: key, action, lines: yield* linesBetween(was?.fields ?? {}, is?.fields ?? {}) });
+  return described;
 }
 
 export function sectionChanges(
@@ -72,6 +92,6 @@ export function sectionChanges(
   return Object.entries(after).flatMap(([item, fields]) => {
     const earlier = before[item] ?? {};
     if (isDeepStrictEqual(earlier, fields)) return [];
-    return { item, action: "update", lines: linesBetween(earlier, fields) };
+    return { item, action: "update", lines: runAtOnce(linesBetween(earlier, fields)) };
   });
 }

@@ -1,6 +1,6 @@
 // The API's export, diff and apply. A diff is an apply that is rolled back.
 import { Problem } from "../../../core/base/problem";
-import { forEachYielding } from "../../../core/base/steps";
+import { runYielding } from "../../../core/base/steps";
 import type { Loss } from "../../../core/schemas/losses";
 import { actsAsOperator, operatorWrite } from "../../../identity/tenancy/operator-change";
 import { change } from "../../../identity/tenancy/principal";
@@ -14,13 +14,7 @@ import type { Services } from "../../../store/services";
 import type { Write } from "../../../store/store";
 import type { Converter } from "../../../upstream/rest/converter";
 import type { Configs, Sender } from "../../api/configs";
-import type {
-  ConfigChange,
-  ConfigDiff,
-  ExportedConfig,
-  SentConfig,
-  TenantDiff,
-} from "../../api/contract/config";
+import type { ConfigDiff, ExportedConfig, SentConfig, TenantDiff } from "../../api/contract/config";
 import { refuseBeyondTenant } from "./admin-limits";
 import { hashPasswords, newPasswordsOf } from "./apply-members";
 import {
@@ -28,11 +22,12 @@ import {
   authorOfSender,
   hasChanges,
   noteOwnership,
+  readTenants,
   type Job,
   type Outcome,
   type TenantOutcome,
 } from "./apply-sent";
-import { describeChange } from "./changes";
+import { describeChanges } from "./changes";
 import { exportConfig, type ExportedTenant } from "./export";
 import { keyOf } from "./ownership";
 import { readProvidedMembers } from "./provided-members";
@@ -55,19 +50,22 @@ interface Applied extends Outcome {
 
 async function applyWithEffects(write: Write, job: Job): Promise<Applied> {
   const { keys } = job.services.store;
-  // Nobody has any tool in a suspended tenant.
-  const where = { slug: { in: job.config.tenants.map(({ slug }) => slug) }, suspendedAt: null };
+  const stored = await readTenants(write.db, keys, job.config);
   const earlier = new Map<string, { access: Access; stock: Stock }>();
-  for (const { id } of await write.db.tenant.findMany({ where }))
-    earlier.set(id, { access: await readAccess(write.db, keys, id), stock: await takeStock(write, id) });
-  const outcome = await applySent(write, job);
+  for (const { row, rows } of stored.values()) {
+    // Nobody has any tool in a suspended tenant.
+    if (row.suspendedAt !== null) continue;
+    const access = await readAccess(write.db, keys, row.id);
+    earlier.set(row.id, { access, stock: await takeStock(write, row.id, { rows }) });
+  }
+  const outcome = await applySent(write, job, stored);
 
   const effects = new Map<string, Effects>();
   for (const { after, changes } of outcome.tenants) {
     const { id, slug, suspendedAt } = after.row;
     if (changes.length === 0 || suspendedAt !== null) continue;
     const { access, stock } = earlier.get(id) ?? {};
-    const losses = stock ? await heldLossesSince(write, keys, id, stock) : [];
+    const losses = stock ? await heldLossesSince(write, keys, id, stock, after.rows) : [];
     effects.set(slug, { before: access, after: await readAccess(write.db, keys, id), losses });
   }
   return { ...outcome, effects };
@@ -172,8 +170,7 @@ export class SentConfigs implements Configs {
       const { slug } = tenant.after.row;
       const effect = outcome.effects.get(slug);
       const access = effect && (await accessChangesBetween(this.services, effect.before, effect.after));
-      const changes: ConfigChange[] = [];
-      await forEachYielding(tenant.changes, (one) => changes.push(describeChange(one)));
+      const changes = await runYielding(describeChanges(tenant.changes));
       tenants.push({
         slug,
         changes,

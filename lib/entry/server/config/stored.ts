@@ -8,7 +8,8 @@ import { openSecrets, providerRow } from "../../../providers/credentials";
 import { readPolicy } from "../../../providers/policy";
 import { definitionOf } from "../../../providers/tenant-setup";
 import { openClientKey } from "../../../providers/tls";
-import type { Provider, Tenant, Token } from "../../../store/generated/client";
+import type { TenantRows } from "../../../reports/losses/stock";
+import type { Member, Provider, Tenant, Token } from "../../../store/generated/client";
 import type { Keys } from "../../../store/keys";
 import { INSTALLATION } from "../../../store/open";
 import type { Db } from "../../../store/store";
@@ -33,6 +34,7 @@ export interface Item {
 
 export interface StoredTenant {
   readonly row: Tenant;
+  readonly rows: TenantRows;
   /** By key. */
   readonly items: ReadonlyMap<string, Item>;
 }
@@ -55,14 +57,15 @@ function usualValueOf(schema: z.ZodType): unknown {
 
 /** The fields of `shape` that `source` has under the same name, unless leaving one out says the same. */
 function fieldsOf(shape: Shape, source: object): Fields {
-  const values = JSON.parse(JSON.stringify(source)) as Fields;
-  const fields = Object.entries(shape).flatMap(([name, schema]): [string, unknown][] => {
-    const value = values[name];
+  const fields: Fields = {};
+  for (const [name, schema] of Object.entries(shape)) {
+    const given = (source as Fields)[name];
+    const value: unknown = typeof given === "object" ? JSON.parse(JSON.stringify(given)) : given;
     const usual = usualValueOf(schema);
     const isUsual = isDeepStrictEqual(value, usual) || (value === null && usual === undefined);
-    return value === undefined || isUsual ? [] : [[name, value]];
-  });
-  return Object.fromEntries(fields);
+    if (value !== undefined && !isUsual) fields[name] = value;
+  }
+  return fields;
 }
 
 function providerFields(keys: Keys, row: Provider): Fields {
@@ -89,13 +92,10 @@ function tokenFields(token: Token): Fields {
 }
 
 /** Hosted members, service accounts, and tokens that people have minted, have no place in a file. */
-async function readMembers(db: Db, tenant: Tenant): Promise<Item[]> {
+async function readMembers(db: Db, tenant: Tenant, all: readonly Member[]): Promise<Item[]> {
   const tenantId = tenant.id;
   const operators = new Set(stateOf(tenant).operators);
-  const members = await db.member.findMany({
-    where: { tenantId, accountId: { not: null } },
-    orderBy: { handle: "asc" },
-  });
+  const members = all.filter(({ accountId }) => accountId !== null);
   const tokens = await db.token.findMany({
     where: { managed: true, revokedAt: null, member: { tenantId } },
     orderBy: [{ name: "asc" }, { id: "asc" }],
@@ -111,6 +111,7 @@ async function readMembers(db: Db, tenant: Tenant): Promise<Item[]> {
 
 export async function readStoredTenant(db: Db, keys: Keys, row: Tenant): Promise<StoredTenant> {
   const ofTenant = { where: { tenantId: row.id }, orderBy: { slug: "asc" } } as const;
+  const members = await db.member.findMany({ where: ofTenant.where, orderBy: { handle: "asc" } });
   const providers = await db.provider.findMany(ofTenant);
   const profiles = await db.profile.findMany(ofTenant);
   const webhook = await db.webhook.findUnique({ where: { tenantId: row.id } });
@@ -120,7 +121,7 @@ export async function readStoredTenant(db: Db, keys: Keys, row: Tenant): Promise
 
   const items: Item[] = [
     { kind: "settings", fields: fieldsOf(TENANT, row), managed: row.managed },
-    ...(await readMembers(db, row)),
+    ...(await readMembers(db, row, members)),
   ];
   for (const provider of providers) {
     const fields = providerFields(keys, provider);
@@ -139,7 +140,8 @@ export async function readStoredTenant(db: Db, keys: Keys, row: Tenant): Promise
       fields: { webhook: openWebhook(keys, webhook) },
       managed: webhook.managed,
     });
-  return { row, items: new Map(items.map((item) => [keyOf(item.kind, item.name), item])) };
+  const byKey = new Map(items.map((item) => [keyOf(item.kind, item.name), item]));
+  return { row, rows: { members, providers }, items: byKey };
 }
 
 /** The sections that belong to no tenant, by name. */
