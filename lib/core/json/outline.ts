@@ -25,20 +25,35 @@ export interface Member {
 /** A UTF-16 code unit takes at most this many bytes. */
 const MAX_UNIT_BYTES = 3;
 
-/** Kept beside each object and not in it, so that a copy with another `json` cannot carry the old bytes along. */
-const outlines = new WeakMap<HasJson, Outline>();
+const OUTLINE = Symbol("outline");
+const LAZY = Symbol("lazy values");
 
-function defineLazily(holder: object, key: string, compute: () => unknown): void {
+/** Neither is enumerable, so a copy with another `json` cannot carry the old bytes along. */
+interface Hidden {
+  readonly [OUTLINE]?: Outline;
+  readonly [LAZY]?: Map<string, () => unknown>;
+}
+
+/**
+ * V8 keeps a getter, with all that it refers to, until a full garbage collection. So this one refers to no bytes, and
+ * those are freed by a quick collection once their result has been sent. A `WeakMap` would also keep them longer.
+ */
+function getterOf(key: string): (this: Hidden) => unknown {
+  return function () {
+    return this[LAZY]?.get(key)?.();
+  };
+}
+
+function defineLazily(holder: Hidden, key: string, compute: () => unknown): void {
   let known: unknown;
-  const get = (): unknown => (known ??= compute());
-  Object.defineProperty(holder, key, { enumerable: true, configurable: true, get });
+  if (!holder[LAZY]) Object.defineProperty(holder, LAZY, { value: new Map() });
+  holder[LAZY]?.set(key, () => (known ??= compute()));
+  Object.defineProperty(holder, key, { enumerable: true, configurable: true, get: getterOf(key) });
 }
 
 function outlined<Fields extends object>(fields: Fields, outline: Outline): Fields & HasJson {
-  const holder = fields as Fields & HasJson;
-  defineLazily(holder, "json", () => outline.values.whole(outline.text));
-  outlines.set(holder, outline);
-  return holder;
+  defineLazily(fields, "json", () => outline.values.whole(outline.text));
+  return Object.defineProperty(fields as Fields & HasJson, OUTLINE, { value: outline, configurable: true });
 }
 
 /** It does not recurse, since the provider chooses the depth. */
@@ -72,12 +87,12 @@ export function parseOutline(
 
 /** Returns undefined if it has no long values. */
 export function outlineIn(holder: HasJson): Outline | undefined {
-  return outlines.get(holder);
+  return (holder as Hidden)[OUTLINE];
 }
 
 /** JSON to look at, or to edit for `withOutline`. Only its long values differ from those of `json`. */
 export function outlineOf(holder: HasJson): RawJson {
-  return outlines.get(holder)?.text ?? holder.json;
+  return outlineIn(holder)?.text ?? holder.json;
 }
 
 /** Gives `fields` the `json` of an outline that was made from that of `source`. */
@@ -86,7 +101,7 @@ export function withOutline<const Fields extends object>(
   text: RawJson,
   fields: Fields,
 ): Fields & HasJson {
-  const values = outlines.get(source)?.values;
+  const values = outlineIn(source)?.values;
   if (values) return outlined(fields, { text, values });
   const holder = fields as Fields & { json: RawJson };
   holder.json = text;
@@ -95,7 +110,7 @@ export function withOutline<const Fields extends object>(
 
 /** Joined, they are `json`. */
 export function piecesOf(holder: HasJson): (string | Rope)[] {
-  const outline = outlines.get(holder);
+  const outline = outlineIn(holder);
   return outline ? outline.values.piecesOf(outline.text) : [holder.json];
 }
 
