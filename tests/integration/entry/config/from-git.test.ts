@@ -423,3 +423,16 @@ it("names a new tenant's policy among the changes only if the file has one", asy
   expect(await actionsFor({})).toEqual(["create settings"]);
   expect(await actionsFor({ policy: [ALLOW] })).toEqual(["create settings", "create policy"]);
 });
+
+it("shows each rule of a long policy once, in one list", async () => {
+  const { slug, ada } = gateway.tenant();
+  const names = Array.from({ length: 120 }, (_, index) => `tool_${index}`);
+  const policy = names.map((name) => ({ match: { name }, permission: "deny" }));
+
+  const { text } = await send(ada, "diff", fileOf(slug, { policy }));
+
+  const { lines } = JSON.parse(text).tenants[0].changes.find(({ item }: any) => item === "policy");
+  const added = lines.filter((line: string) => line.includes("name: ") || line.includes("policy:"));
+  expect(added.slice(-names.length)).toEqual(names.map((name) => `+      name: ${name}`));
+  expect(added.filter((line: string) => line.endsWith("policy:"))).toHaveLength(1);
+});
