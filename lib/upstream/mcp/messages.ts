@@ -8,6 +8,7 @@ import { elementsOf, isRecord, membersOf, parseOrUndefined, type RawJson } from 
 import { ByteBudget } from "../egress/byte-budget";
 import type { EgressResponse } from "../egress/egress";
 import { Fault, type RpcError } from "../fault";
+import { keepHeapRoom } from "./heap-room";
 import { Lines, readLines } from "./lines";
 
 /** One JSON-RPC message from a provider: its text to pass on, and its value to look at. */
@@ -37,6 +38,7 @@ function withoutNullMethod(message: Message): Message {
 /** With `values`, the text is an outline. */
 export function messagesIn(text: string, values?: LongValues): Message[] {
   if (values) {
+    keepHeapRoom();
     const message = parseOutline({ text, values });
     return message ? [withoutNullMethod(message)] : messagesIn(values.whole(text));
   }

@@ -1,0 +1,24 @@
+// V8 counts buffers against the heap's room, and leaves little room where few objects are made. While large results
+// pass, every 30 MB of them would so set off a full garbage collection. At other times its own choice is better.
+import { setFlagsFromString } from "node:v8";
+
+/** More than the 64 MB of buffers after which it collects in any case. */
+const GROWTH_PERCENT = 120;
+const KEPT_FOR_MS = 10_000;
+
+let ending: NodeJS.Timeout | undefined;
+
+function end(): void {
+  ending = undefined;
+  setFlagsFromString("--heap-growing-percent=0");
+}
+
+/** Call it for each large result. */
+export function keepHeapRoom(): void {
+  if (ending) {
+    ending.refresh();
+    return;
+  }
+  setFlagsFromString(`--heap-growing-percent=${GROWTH_PERCENT}`);
+  ending = setTimeout(end, KEPT_FOR_MS).unref();
+}
