@@ -1,6 +1,11 @@
-import type { SqlDriverAdapterFactory } from "@prisma/driver-adapter-utils";
+import type { SqlDriverAdapterFactory, SqlQuery } from "@prisma/driver-adapter-utils";
 import type { Trouble } from "../core/base/problem";
 import type { Messages } from "./messages";
+
+/** No `SELECT` of ours calls a function that writes. */
+export function onlyReads({ sql }: SqlQuery): boolean {
+  return /^\s*SELECT\b/.test(sql);
+}
 
 /** One connection, held for as long as migrations take. */
 export interface SqlSession {

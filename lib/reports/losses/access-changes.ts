@@ -13,6 +13,7 @@ import { loadCatalog } from "../../tools/discovery/catalogs";
 import { loadMemberCatalogs, type MemberCatalogs } from "../../tools/view/member-catalogs";
 import { toolsetKey, type CatalogRef } from "../../tools/view/toolsets";
 import { decisionsOf, keyOf, type Side } from "./narrowing";
+import type { TenantRows } from "./stock";
 
 /** All that decides a tenant's tools at one moment. */
 export interface Access {
@@ -39,9 +40,9 @@ export interface AccessChanges {
   readonly unlisted: { provider: string; members: number }[];
 }
 
-export async function readAccess(db: Db, keys: Keys, tenantId: string): Promise<Access> {
+export async function readAccess(db: Db, keys: Keys, tenantId: string, rows: TenantRows): Promise<Access> {
   const { value: setup } = await loadTenantSetup({ db, keys }, tenantId);
-  const members = await loadMemberCatalogs({ db, keys }, setup);
+  const members = await loadMemberCatalogs({ db, keys }, setup, rows.members);
   return { setup, members: new Map(members.map((owner) => [owner.member.handle, owner])) };
 }
 

@@ -8,8 +8,8 @@ import {
   isDriverAdapterError,
   type SqlDriverAdapter,
   type SqlQuery,
+  type SqlQueryable,
   type SqlResultSet,
-  type Transaction,
 } from "@prisma/driver-adapter-utils";
 import { PrismaPGlite } from "pglite-prisma-adapter";
 import { StoreAway } from "../../core/base/problem";
@@ -20,6 +20,9 @@ import { DurableFileSystem } from "./file-system";
 import { largeBuffersIn, passingAsFiles } from "./large-values";
 import type { WorkerCommand, WorkerData, WorkerError, WorkerMessage, WorkerRequest } from "./messages";
 import { unpackTemplate } from "./template";
+import { Turns, type TransactionInTurn } from "./turns";
+
+type Statement = Extract<WorkerCommand, { query: SqlQuery }>;
 
 const { dataDir, template, progress } = workerData as WorkerData;
 
@@ -33,7 +36,8 @@ const LARGE = { bytes: MIB / 16, text: 4 * MIB };
 
 const folder = path.join(dataDir, "store");
 const reserve = new Reserve(dataDir);
-const transactions = new Map<number, Transaction>();
+const turns = new Turns();
+const transactions = new Map<number, TransactionInTurn>();
 let logCheck: NodeJS.Timeout | undefined;
 let wasReserveHeld = true;
 let isCopying = false;
@@ -105,7 +109,7 @@ function refuseIfNoRoom({ args, argTypes }: SqlQuery): void {
   throw new StoreAway(`The disk has no room for ${needed} more bytes.`, "no-room");
 }
 
-function transactionNamed(id: number): Transaction {
+function transactionNamed(id: number): TransactionInTurn {
   const transaction = transactions.get(id);
   if (!transaction) throw new Error("The transaction has already ended.");
   return transaction;
@@ -145,11 +149,25 @@ async function copyIfRoom(database: PGlite): Promise<void> {
   }
 }
 
-/** The adapter's own `commit` reports success whatever the outcome, so it only frees the connection here. */
 async function end(id: number, sql: "commit" | "rollback"): Promise<void> {
   const transaction = transactionNamed(id);
   transactions.delete(id);
-  await transaction.executeRaw({ sql, args: [], argTypes: [] }).finally(() => transaction.commit());
+  await transaction.end(sql);
+}
+
+async function runStatement(
+  database: PGlite,
+  adapter: SqlDriverAdapter,
+  { kind, query, transaction: id }: Statement,
+): Promise<unknown> {
+  refuseIfNoRoom(query);
+  if (kind === "execute") checkLogSoon(database);
+  const runOn = (target: SqlQueryable): Promise<unknown> =>
+    passingAsFiles<unknown>(database, query, (passed) =>
+      kind === "query" ? target.queryRaw(passed) : target.executeRaw(passed),
+    );
+  if (id === undefined) return turns.run(query, () => runOn(adapter));
+  return transactionNamed(id).run(query, runOn);
 }
 
 async function perform(id: number, command: WorkerCommand): Promise<unknown> {
@@ -163,19 +181,13 @@ async function perform(id: number, command: WorkerCommand): Promise<unknown> {
     case "copy":
       return copyIfRoom(database);
     case "script":
-      return (await database.exec(command.script)).at(-1)?.rows ?? [];
+      return (await turns.write(() => database.exec(command.script))).at(-1)?.rows ?? [];
     case "begin":
-      transactions.set(id, await adapter.startTransaction());
+      transactions.set(id, await turns.begin(adapter));
       return id;
     case "query":
-    case "execute": {
-      refuseIfNoRoom(command.query);
-      const target = command.transaction === undefined ? adapter : transactionNamed(command.transaction);
-      if (command.kind === "query")
-        return passingAsFiles(database, command.query, (query) => target.queryRaw(query));
-      checkLogSoon(database);
-      return passingAsFiles(database, command.query, (query) => target.executeRaw(query));
-    }
+    case "execute":
+      return runStatement(database, adapter, command);
     case "commit":
     case "rollback":
       await end(command.transaction, command.kind);

@@ -7,7 +7,7 @@ import type { Clock } from "../../core/base/clock";
 import { Queues } from "../../core/base/queues";
 import { parseOrUndefined } from "../../core/json/raw";
 import { flushFolder } from "../embedded/disk";
-import type { Engine, SqlSession } from "../engine";
+import { onlyReads, type Engine, type SqlSession } from "../engine";
 import { failureOf, replaceFile, unwritable, type Failure } from "./durable-file";
 import { NEWLINE, rawLinesOf } from "./json-lines";
 import { dated, KIND, markLine } from "./revocation-file";
@@ -55,7 +55,7 @@ export class RevocationLog {
     const flushing =
       <Result>(run: (query: SqlQuery) => Promise<Result>) =>
       (query: SqlQuery): Promise<Result> =>
-        /^\s*SELECT\b/.test(query.sql) ? run(query) : run(query).finally(() => this.#flush());
+        onlyReads(query) ? run(query) : run(query).finally(() => this.#flush());
     return {
       ...factory,
       connect: async () => {

@@ -4,7 +4,8 @@ import { ACCESS_TABLES, loggedColumns, type AccessTable } from "./access-tables"
 
 export const QUEUE = "revocations.queue";
 
-// It names no column in its definition, so a migration can still change any.
+// It names no column in its definition, so a migration can still change any. It picks the logged ones without a
+// query, which would take longer for each row than the change itself.
 const QUEUEING = `
   CREATE SCHEMA IF NOT EXISTS revocations;
   CREATE TABLE IF NOT EXISTS ${QUEUE} (id bigserial PRIMARY KEY, change jsonb NOT NULL);
@@ -15,15 +16,16 @@ const QUEUEING = `
     earlier jsonb := to_jsonb(OLD);
     latest jsonb := CASE WHEN deleted THEN earlier ELSE to_jsonb(NEW) END;
     wanted text[] := CASE WHEN deleted THEN TG_ARGV[0] ELSE TG_ARGV[1] END;
+    others text[] := translate(jsonb_path_query_array(latest - wanted, '$.keyvalue().key')::text, '[]', '{}');
+    logged jsonb := latest - others;
   BEGIN
     -- The config file would give its token again, with no expiry.
     IF TG_ARGV[2] = 'lapses' AND (latest->>'expiresAt')::timestamptz < now() AND NOT latest @> '{"managed": true}' THEN
       RETURN NULL;
     END IF;
-    INSERT INTO ${QUEUE} (change)
-      SELECT jsonb_build_object('table', TG_TABLE_NAME, 'deleted', deleted, 'row', jsonb_object_agg(name, latest->name))
-      FROM unnest(wanted) AS name
-      HAVING TG_OP <> 'UPDATE' OR bool_or(earlier->name IS DISTINCT FROM latest->name);
+    IF TG_OP <> 'UPDATE' OR logged <> earlier - others THEN
+      INSERT INTO ${QUEUE} (change) VALUES (jsonb_build_object('table', TG_TABLE_NAME, 'deleted', deleted, 'row', logged));
+    END IF;
     RETURN NULL;
   END $$;`;
 

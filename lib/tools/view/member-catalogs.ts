@@ -1,6 +1,7 @@
 import { groupBy } from "../../core/base/collections";
 import { memberOf, type Member } from "../../identity/tenancy/principal";
 import type { Provider, TenantSetup } from "../../providers/tenant-setup";
+import type { Member as MemberRow } from "../../store/generated/client";
 import type { Keys } from "../../store/keys";
 import type { Db } from "../../store/store";
 import { loadStandingRows, SwitchesAndGrants } from "../approvals/standing";
@@ -13,16 +14,16 @@ export interface MemberCatalogs {
   catalogsOf(provider: Provider): CatalogRef[];
 }
 
-/** Every enabled member of a tenant, in a fixed number of queries. */
+/** Every enabled member of a tenant, in a fixed number of queries. `known` are all its members, by handle. */
 export async function loadMemberCatalogs(
   store: { db: Db; keys: Keys },
   { id: tenantId }: TenantSetup,
+  known?: readonly MemberRow[],
 ): Promise<MemberCatalogs[]> {
   const { db } = store;
-  const members = await db.member.findMany({
-    where: { tenantId, disabled: false },
-    orderBy: { handle: "asc" },
-  });
+  const members =
+    known?.filter(({ disabled }) => !disabled) ??
+    (await db.member.findMany({ where: { tenantId, disabled: false }, orderBy: { handle: "asc" } }));
   const overlays = await db.overlay.groupBy({
     by: ["ownerId", "providerId", "catalogHash"],
     where: { tenantId },

@@ -1,6 +1,9 @@
 // The two stores run the same SQL through different drivers, on different builds of PostgreSQL.
 // Most features are tested on one store, so this holds what could come out differently on the other.
+import { EventEmitter, once } from "node:events";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { tentatively } from "../../../lib/store/rehearsal";
+import type { Db, Write } from "../../../lib/store/store";
 import { OtlpReceiver } from "../../fixtures/otlp-receiver";
 import { ODD_NAMES } from "../entry/api/list-rows";
 import { BOB_KEY, stateOf, useGateway } from "../harness";
@@ -90,4 +93,37 @@ it("the trigger queues each audit record, which is then delivered once", async (
   const delivered = receiver.records.filter((record) => record.tenant === tenant.slug);
   expect(idsOf(delivered)).toEqual(idsOf(await ada.items("audit?limit=200")));
   expect(await gateway.runtime.store.db.undeliveredRecord.count()).toBe(0);
+});
+
+it("a write that has only read keeps other writes waiting and no read, and is undone whole", async () => {
+  const { store } = gateway.runtime;
+  const where = { slug: gateway.tenant().slug };
+  const nameIn = async (db: Db) => (await db.tenant.findUniqueOrThrow({ where })).name;
+  const rename = (db: Db, name: string) => db.tenant.update({ where, data: { name } });
+  const name = await nameIn(store.db);
+  const [hasRead, goOn] = [new EventEmitter(), new EventEmitter()];
+  const reading = once(hasRead, "done");
+  const seen: string[] = [];
+
+  const undone = store.write({}, (write) => {
+    const work = async ({ db }: Write) => {
+      await nameIn(db);
+      hasRead.emit("done");
+      await once(goOn, "done");
+      seen.push(await nameIn(db));
+      await rename(db, "Undone");
+    };
+    return tentatively(write, work, () => false);
+  });
+  await reading;
+  const later = store.write({ tenantId: "another" }, async ({ db }) => {
+    seen.push(await nameIn(db));
+    await rename(db, "Later");
+  });
+  for (let read = 0; read < 5; read++) seen.push(await nameIn(store.db));
+  goOn.emit("done");
+  await Promise.all([undone, later]);
+
+  expect(seen).toEqual(Array(7).fill(name));
+  expect(await nameIn(store.db)).toBe("Later");
 });

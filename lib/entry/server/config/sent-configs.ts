@@ -55,7 +55,7 @@ async function applyWithEffects(write: Write, job: Job): Promise<Applied> {
   for (const { row, rows } of stored.values()) {
     // Nobody has any tool in a suspended tenant.
     if (row.suspendedAt !== null) continue;
-    const access = await readAccess(write.db, keys, row.id);
+    const access = await readAccess(write.db, keys, row.id, rows);
     earlier.set(row.id, { access, stock: await takeStock(write, row.id, { rows }) });
   }
   const outcome = await applySent(write, job, stored);
@@ -66,7 +66,7 @@ async function applyWithEffects(write: Write, job: Job): Promise<Applied> {
     if (changes.length === 0 || suspendedAt !== null) continue;
     const { access, stock } = earlier.get(id) ?? {};
     const losses = stock ? await heldLossesSince(write, keys, id, stock, after.rows) : [];
-    effects.set(slug, { before: access, after: await readAccess(write.db, keys, id), losses });
+    effects.set(slug, { before: access, after: await readAccess(write.db, keys, id, after.rows), losses });
   }
   return { ...outcome, effects };
 }
