@@ -13,7 +13,12 @@ const config = {
     // A replica that serves mostly MCP would hold every page in memory.
     preloadEntriesOnStart: false,
   },
-  turbopack: { root: import.meta.dirname },
+  turbopack: {
+    root: import.meta.dirname,
+    rules: {
+      "**/api/contract/routes.ts": { loaders: ["./components/api/routes-loader.mjs"], as: "*.js" },
+    },
+  },
 };
 
 export default config;

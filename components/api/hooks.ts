@@ -8,7 +8,8 @@ import {
 } from "@tanstack/react-query";
 import { useCallback } from "react";
 import type { ApiClient, ApiInput, ApiOutput } from "@/lib/entry/api/client";
-import { operations, type OperationId } from "@/lib/entry/api/contract";
+import type { OperationId } from "@/lib/entry/api/contract";
+import { routes } from "@/lib/entry/api/contract/routes";
 import { api, hasStatus } from "./client";
 
 type ReadOptions<Output> = Pick<UseQueryOptions<Output>, "enabled" | "refetchInterval" | "placeholderData">;
@@ -48,9 +49,20 @@ const WITHIN_FRAME = [
   "webhook",
 ];
 
+/** These only discover tools or forget them. One runs whenever My tools is opened. */
+const DISCOVERY: readonly OperationId[] = ["runTurn", "refresh", "evict"];
+
+/** What people have set or asked for, which no discovery changes. */
+const APART_FROM_DISCOVERY: readonly unknown[] = [
+  "getRecording",
+  "listProfiles",
+  "listServerRequests",
+] satisfies OperationId[];
+
 export function outdatedBy(id: OperationId): QueryFilters {
-  const keepsFrame = WITHIN_FRAME.some((part) => operations[id].path.startsWith(`/tenants/{tenant}/${part}`));
-  return keepsFrame ? { predicate: ({ queryKey }) => !FRAME_READS.includes(queryKey[0]) } : {};
+  const keepsFrame = WITHIN_FRAME.some((part) => routes[id].path.includes(`/tenants/{tenant}/${part}`));
+  const kept = [...(keepsFrame ? FRAME_READS : []), ...(DISCOVERY.includes(id) ? APART_FROM_DISCOVERY : [])];
+  return { predicate: ({ queryKey }) => !kept.includes(queryKey[0]) };
 }
 
 /** A client for changes: after each one, everything on the page that it can have changed is read again. */

@@ -1,9 +1,8 @@
 import { keepPreviousData, useQuery, type UseQueryOptions, type UseQueryResult } from "@tanstack/react-query";
 import { useEffect } from "react";
-import type { z } from "zod";
 import type { ApiInput, ApiOutput } from "@/lib/entry/api/client";
-import { operations, type OperationId } from "@/lib/entry/api/contract";
-import type { Operation } from "@/lib/entry/api/contract/operation";
+import type { OperationId } from "@/lib/entry/api/contract";
+import { routes } from "@/lib/entry/api/contract/routes";
 import { PAGE_SIZE, usePageStack, type Rows } from "../ui/paging";
 import { useSorting } from "../ui/sorting";
 import { api } from "./client";
@@ -29,11 +28,6 @@ async function readPage<Id extends ListId>(
   return (await api(id, { ...input, query: { ...query, ...paging } })) as Page<ItemOf<Id>>;
 }
 
-function sortParameterOf(id: ListId): z.ZodType<string> | undefined {
-  const operation: Operation = operations[id];
-  return operation.query?.shape.sort as z.ZodType<string> | undefined;
-}
-
 /**
  * A list for a DataTable, one page at a time. A new input starts again at the first page.
  * Where the operation takes `sort`, the order lives in the URL; a second list on a page names its own parameter.
@@ -43,10 +37,10 @@ export function usePagedList<Id extends ListId>(
   given: ApiInput<Id>,
   sortParameter = "sort",
 ): Rows<ItemOf<Id>> & { readonly answer: ApiOutput<Id> | undefined } {
-  const sorts = sortParameterOf(id);
+  const { sorts } = routes[id];
   const { query } = given as { query?: { sort?: string } };
-  const usual = query?.sort ?? sorts?.parse(undefined) ?? "";
-  const sorting = useSorting(usual, (sort) => sorts?.safeParse(sort).success === true, sortParameter);
+  const usual = query?.sort ?? sorts?.usual ?? "";
+  const sorting = useSorting(usual, (sort) => sorts?.all.includes(sort) === true, sortParameter);
   const input = sorts ? { ...given, query: { ...query, sort: sorting.current } } : given;
 
   const pages = usePageStack<string>(JSON.stringify(input));

@@ -1,12 +1,7 @@
 import type { z } from "zod";
-import { API_ROOT, operations, type OperationId, type Operations } from "./contract";
-import {
-  problemDocument,
-  type Operation,
-  type OutputOf,
-  type ParamsOf,
-  type ProblemDocument,
-} from "./contract/operation";
+import type { OperationId, Operations } from "./contract";
+import { problemDocument, type OutputOf, type ParamsOf, type ProblemDocument } from "./contract/operation";
+import { routes, type Route } from "./contract/routes";
 
 type QueryPart<Op> = Op extends { query: infer Schema extends z.ZodType }
   ? { query?: z.input<Schema> }
@@ -59,21 +54,19 @@ function keep(answers: Map<string, TaggedAnswer>, address: string, answer: Tagge
   if (answers.size > KEPT_ANSWERS) answers.delete(oldest);
 }
 
-function addressOf(operation: Operation, input: Record<string, unknown>): string {
-  const path = operation.path.replace(/\{(\w+)\}/g, (_, name: string) =>
-    encodeURIComponent(String(input[name])),
-  );
+function addressOf(route: Route, input: Record<string, unknown>): string {
+  const path = route.path.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(String(input[name])));
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(input.query ?? {})) {
     if (value !== undefined && value !== null && value !== "") query.set(name, String(value));
   }
   const search = query.toString();
-  return `${API_ROOT}${path}${search ? "?" : ""}${search}`;
+  return `${path}${search ? "?" : ""}${search}`;
 }
 
 /** For a link to an operation that returns a file. */
 export function linkTo<Id extends OperationId>(id: Id, input: ApiInput<Id>): string {
-  return addressOf(operations[id], input);
+  return addressOf(routes[id], input);
 }
 
 async function problemOf(response: ApiResponse): Promise<ProblemDocument> {
@@ -94,24 +87,24 @@ export function createApiClient({ url = "", token, send }: ClientOptions = {}): 
   // In memory, since the browser's own cache would write a member's view to disk.
   const answers = new Map<string, TaggedAnswer>();
   return async <Id extends OperationId>(id: Id, typedInput: ApiInput<Id>): Promise<ApiOutput<Id>> => {
-    const operation: Operation = operations[id];
+    const route = routes[id];
     const input = typedInput as Record<string, unknown>;
     const headers: Record<string, string> = {};
     if (token) headers.authorization = `Bearer ${token}`;
     if (input.body !== undefined) headers["content-type"] = "application/json";
-    const address = url + addressOf(operation, input);
-    const held = operation.tagged && answers.get(address);
+    const address = url + addressOf(route, input);
+    const held = route.tagged && answers.get(address);
     if (held) headers["if-none-match"] = held.tag;
 
     const response = await (send ?? fetch)(address, {
-      method: operation.method,
+      method: route.method,
       headers,
       body: input.body === undefined ? undefined : JSON.stringify(input.body),
     });
     if (held && response.status === 304) return held.output as ApiOutput<Id>;
     if (response.status < 200 || response.status >= 300) throw new ApiError(await problemOf(response));
     const output: unknown = response.status === 204 ? undefined : await response.json();
-    const tag = operation.tagged && response.headers?.get("etag");
+    const tag = route.tagged && response.headers?.get("etag");
     if (tag) keep(answers, address, { tag, output });
     return output as ApiOutput<Id>;
   };

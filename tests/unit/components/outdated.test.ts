@@ -2,14 +2,15 @@ import { QueryClient } from "@tanstack/react-query";
 import { expect, test } from "vitest";
 import { outdatedBy } from "../../../components/api/hooks";
 
-const READS = ["getAccount", "getTenant", "getView"];
+const READS = ["getAccount", "getTenant", "listProfiles", "getView"];
 
 test.each([
   ["updateTenant", READS],
   ["putMember", READS],
   ["createTenant", READS],
-  ["createProvider", ["getView"]],
-  ["mintToken", ["getView"]],
+  ["createProvider", ["listProfiles", "getView"]],
+  ["mintToken", ["listProfiles", "getView"]],
+  ["runTurn", ["getView"]],
 ] as const)("after %s, a page reads again %j", (change, expected) => {
   const client = new QueryClient();
   for (const id of READS) client.setQueryData([id, {}], {});
