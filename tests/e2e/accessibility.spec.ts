@@ -1,5 +1,7 @@
+import { THEME_COOKIE } from "../../components/shell/theme";
 import { tool } from "../fixtures/provider";
-import { check, PHONE } from "./support/accessibility";
+import { check } from "./support/accessibility";
+import { PHONE } from "./support/screen";
 import type { Team } from "./support/team";
 import { expect, test } from "./support/test";
 
@@ -23,7 +25,9 @@ async function populate(team: Team): Promise<void> {
   await api.mint({ name: "Laptop" });
 }
 
-test("every signed-in page is accessible in both themes, and fits a phone", async ({ team }) => {
+test("the signed-in pages, the dialogs and a new token are accessible in both themes, and fit a phone", async ({
+  team,
+}) => {
   await populate(team);
   const olga = team.admin.browser;
   const pages = {
@@ -40,24 +44,20 @@ test("every signed-in page is accessible in both themes, and fits a phone", asyn
     [team.path(`members/${team.admin.email}`)]: "Hidden tools",
     [team.path("audit")]: "provider.",
     [team.path("settings")]: "Longest tool name",
-    "/account": "Change password",
     "/operator": team.slug,
+    "/account": "Change password",
     "/operator?tab=accounts": "Reset password",
-    "/operator?tab=telemetry": "Nothing is sent to your own tools",
     "/t/another/tools": "no longer a member",
+    "/operator?tab=telemetry": "Nothing is sent to your own tools",
   };
   for (const [path, content] of Object.entries(pages)) {
-    await olga.open(path);
+    await olga.follow(path);
     await check(olga, content);
   }
-});
 
-test("so are the dialogs, and a new token", async ({ team }) => {
-  await populate(team);
-  const olga = team.admin.browser;
-  await olga.open(team.path("tools?tool=tracker__list"));
+  await olga.follow(team.path("tools?tool=tracker__list"));
   await check(olga, "inputSchema");
-  await olga.open(team.path("connections?provider=billing"));
+  await olga.follow(team.path("connections?provider=billing"));
   await check(olga, "Save key");
 
   await olga.open(team.path("providers/tracker"));
@@ -86,30 +86,30 @@ test("so are the pages that need no session", async ({ team, sharedServer, visit
   await check(visitor, "is invited");
 });
 
-test("a chosen theme outlasts a reload, and a phone reaches pages through the menu", async ({ team }) => {
+test("a phone has the menu, a chosen theme outlasts a reload, and the keyboard has short ways", async ({
+  team,
+}) => {
   const olga = team.admin.browser;
+  const { page } = olga;
   await olga.open(team.path("tools"));
   await expect(olga.main).toContainText("Get to your first call");
-  const body = olga.page.locator("body");
+  const body = page.locator("body");
   const light = await body.evaluate((element) => getComputedStyle(element).backgroundColor);
-  await olga.page.setViewportSize(PHONE);
+  await page.setViewportSize(PHONE);
   await olga.press("Menu");
   await olga.goTo("Members");
-  await expect(olga.page.getByRole("navigation")).toBeHidden();
+  await expect(page.getByRole("navigation")).toBeHidden();
 
   await olga.press("Menu");
   await olga.press(team.admin.email);
-  await olga.page.getByRole("menuitem", { name: "Dark theme" }).click();
-  await olga.page.reload();
+  await page.getByRole("menuitem", { name: "Dark theme" }).click();
+  await page.reload();
   await expect(body).not.toHaveCSS("background-color", light);
-});
+  // Without the choice, this browser can serve the next test.
+  await page.context().clearCookies({ name: THEME_COOKIE });
+  await page.evaluate(() => delete document.documentElement.dataset.theme);
 
-test("every link is in sight, the keyboard has short ways, and style elements need a nonce", async ({
-  team,
-}) => {
-  const { page } = team.admin.browser;
-  await team.admin.browser.load(team.path("members"));
-  await expect(team.admin.browser.rows("Members")).toHaveCount(1);
+  await expect(olga.rows("Members")).toHaveCount(1);
   await page.setViewportSize({ width: 1280, height: 800 });
   await expect(page.getByRole("navigation").getByRole("link").last()).toBeInViewport({ ratio: 1 });
 
@@ -119,7 +119,10 @@ test("every link is in sight, the keyboard has short ways, and style elements ne
   await expect(page.getByRole("main")).toBeFocused();
   await page.keyboard.type("/a/b");
   await expect(page.getByRole("searchbox", { name: "Search members" })).toHaveValue("a/b");
+});
 
-  const policy = (await page.request.get(page.url())).headers()["content-security-policy"];
+test("style elements need a nonce", async ({ team, sharedServer }) => {
+  const answer = await team.admin.browser.page.request.get(sharedServer.url + team.path("members"));
+  const policy = answer.headers()["content-security-policy"];
   expect(policy).toMatch(/; style-src 'self' 'nonce-[^']+';/);
 });

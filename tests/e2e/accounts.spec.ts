@@ -23,16 +23,9 @@ test("signing in returns to the page asked for, also under the name localhost", 
   await expect(olga.rows("Tokens")).toContainText(["A change from localhost"]);
 });
 
-test("a return address on another origin is ignored", async ({ sharedServer, visit, upstream }) => {
-  const { host } = new URL((await upstream({})).url);
-  const olga = await visit(sharedServer);
-  await olga.load(`/sign-in?${new URLSearchParams({ next: `/\\${host}` }).toString()}`);
-  await olga.signIn(OPERATOR);
-  await olga.seesPage("Overview");
-});
-
 test("a changed password signs out the account's other browsers, and signing out ends a session", async ({
   team,
+  upstream,
   sharedServer,
   visit,
 }) => {
@@ -54,8 +47,12 @@ test("a changed password signs out the account's other browsers, and signing out
   await other.seesPage(SIGN_IN);
   await other.signIn(email);
   await expect(other.main).toContainText(WRONG);
-  await other.signIn(email, NEW_PASSWORD);
-  await other.seesPage("My tools");
+  await test.step("the new one signs in, and a return address on another origin is ignored", async () => {
+    const { host } = new URL((await upstream({})).url);
+    await other.open(`/sign-in?${new URLSearchParams({ next: `/\\${host}` }).toString()}`);
+    await other.signIn(email, NEW_PASSWORD);
+    await other.seesPage("My tools");
+  });
   await bob.goTo("My tools");
 
   const withHisCookie = await bob.api(team.slug);
@@ -66,18 +63,22 @@ test("a changed password signs out the account's other browsers, and signing out
   expect(await withHisCookie.status("GET", "/account")).toBe(401);
 });
 
-test("an operator's reset link sets a password once", async ({ team, sharedServer, visit }) => {
+test("an operator's reset link sets a password once, and guesses at it are stopped", async ({
+  team,
+  sharedServer,
+  visit,
+}) => {
   const email = await team.addAccount("bob");
-  const oldBrowser = await visit(sharedServer);
-  await oldBrowser.takeSession(email);
-  const oldSession = await oldBrowser.api(team.slug);
+  const bob = await visit(sharedServer);
+  await bob.takeSession(email);
+  const oldSession = await bob.api(team.slug);
+  await bob.page.context().clearCookies();
   const olga = team.admin.browser;
   await olga.open("/operator?tab=accounts");
   await olga.rows("Accounts").filter({ hasText: email }).getByRole("button").click();
   await olga.press("Create link");
   const link = await olga.textOf("Reset link");
 
-  const bob = await visit(sharedServer);
   await bob.load(link);
   expect(await oldSession.status("GET", "/account")).toBe(200);
   await bob.fill({ "New password": "short" });
@@ -88,27 +89,26 @@ test("an operator's reset link sets a password once", async ({ team, sharedServe
   await bob.seesPage("My tools");
   expect(await oldSession.status("GET", "/account")).toBe(401);
 
-  await bob.load(link);
+  await bob.follow(link);
   await expect(bob.main.getByRole("alert")).toContainText("Ask an operator for a new one");
-});
 
-test("failed sign-ins lead to 429, which the form explains", async ({ team, sharedServer, visit }) => {
-  const email = await team.addAccount("bob");
-  const bob = await visit(sharedServer);
-  await bob.load("/");
-  await bob.fill({ Email: email, Password: PASSWORD });
+  await test.step("failed sign-ins then lead to 429, which the form explains", async () => {
+    await bob.open("/sign-in");
+    await bob.fill({ Email: email, Password: NEW_PASSWORD });
+    const statuses: number[] = [];
+    while (statuses.length < 30 && statuses.at(-1) !== 429)
+      statuses.push(await bob.takeSession(email, "a wrong guess"));
+    expect([...new Set(statuses)]).toEqual([401, 429]);
 
-  const statuses: number[] = [];
-  while (statuses.length < 30 && statuses.at(-1) !== 429)
-    statuses.push(await bob.takeSession(email, "a wrong guess"));
-  expect([...new Set(statuses)]).toEqual([401, 429]);
-
-  const answer = bob.page.waitForResponse("**/api/auth/callback/credentials");
-  await bob.press("Sign in");
-  const withRightPassword = await answer;
-  expect(withRightPassword.status()).toBe(429);
-  expect(Number(withRightPassword.headers()["retry-after"])).toBeGreaterThan(0);
-  await expect(bob.main.getByRole("alert")).toHaveText(/Too many failed sign-ins\. Try again in \d+ minute/);
+    const answer = bob.page.waitForResponse("**/api/auth/callback/credentials");
+    await bob.press("Sign in");
+    const withRightPassword = await answer;
+    expect(withRightPassword.status()).toBe(429);
+    expect(Number(withRightPassword.headers()["retry-after"])).toBeGreaterThan(0);
+    await expect(bob.main.getByRole("alert")).toHaveText(
+      /Too many failed sign-ins\. Try again in \d+ minute/,
+    );
+  });
 });
 
 test("an operator creates a tenant and switches to it", async ({ team }) => {

@@ -14,13 +14,14 @@ test("every signed-in page can be loaded by its address", async ({ team, sharedS
   const olga = await visit(sharedServer);
   await olga.takeSession(team.admin.email);
   await olga.page.addInitScript(() => {
-    window.fetch = () => new Promise(() => Object.assign(window, { isHydrated: true }));
+    const hydrated = new Promise<void>((resolve) => (window.fetch = () => new Promise(() => resolve())));
+    Object.assign(window, { hydrated });
   });
   expect(PAGES).toContain("/t/[tenant]/tools");
   for (const page of [...PAGES, ...WITH_DIALOGS]) {
     await test.step(page, async () => {
       await olga.load(page.replace("[tenant]", team.slug).replace(/\[\w+\]/, "unknown"));
-      await olga.page.waitForFunction(() => "isHydrated" in window);
+      await olga.page.evaluate("hydrated");
     });
   }
 });

@@ -23,7 +23,7 @@ test("a call is held, approved in the browser, and then goes through", async ({ 
   await expect(inbox).toHaveAccessibleDescription("1 waiting for you");
   await check(olga, "Review");
 
-  await olga.open(link);
+  await olga.follow(link);
   await olga.seesPage(CLOSE_ISSUE);
   const shown = await olga.textOf("Arguments");
   expect(JSON.parse(shown)).toEqual(args);
@@ -51,7 +51,7 @@ test("a call is held, approved in the browser, and then goes through", async ({ 
   expect(await agent.callTool({ name: CLOSE_ISSUE, arguments: long })).toMatchObject({ isError: true });
   expect(tracker.calls()).toHaveLength(1);
 
-  await olga.open(team.path("audit?action=approval.decide"));
+  await olga.follow(team.path("audit?action=approval.decide"));
   await expect(olga.rows("Audit records")).toContainText(["rejected for", "approved once for"]);
   await olga.rows("Audit records").last().getByRole("button").click();
   await olga.page.getByRole("link", { name: "Open the approval" }).click();

@@ -27,7 +27,7 @@ test("an auditor filters and sorts the log, keeps that in the address, and expor
   await expect(ida.page).toHaveURL(/search=ANN&since=/);
   await ida.press("Time");
   await expect(ida.page).toHaveURL(/sort=at/);
-  await ida.page.reload();
+  await ida.open(ida.page.url());
   await expect(ida.page.getByRole("columnheader", { name: "Time" })).toHaveAttribute(
     "aria-sort",
     "ascending",

@@ -84,11 +84,11 @@ test("the consent page refuses, sends nobody away unasked, and cannot be framed"
   await olga.load(authorizationUrl.replace("callback", "elsewhere"));
   await expect(olga.main.getByRole("alert")).toContainText("not an address that this client has registered");
 
-  await olga.load(authorizationUrl.replace(team.slug, "another"));
+  await olga.open(authorizationUrl.replace(team.slug, "another"));
   await expect(olga.main.getByRole("alert")).toContainText("not a member of the tenant another");
   await expect(olga.button("Allow")).toBeHidden();
 
-  await olga.load(authorizationUrl);
+  await olga.open(authorizationUrl);
   await olga.press("Switch account");
   await olga.signIn(team.admin.email);
   await olga.press("Deny");

@@ -33,7 +33,7 @@ test("a member sees their prompts and resources, and an admin limits what a prov
   await olga.page.getByLabel("Search tools").fill("issues://");
   await expect(olga.rows("Resources")).toHaveCount(1);
 
-  await olga.open(team.path("providers/tracker"));
+  await olga.follow(team.path("providers/tracker"));
   await olga.press("Edit");
   await olga.dialog.getByText("Headers, limits and declared tools").click();
   await olga.dialog.getByLabel("sampling").uncheck();

@@ -21,7 +21,7 @@ test("a save that takes something away asks first, and Back keeps the form", asy
   await expect.poll(() => agent.status("GET", "members/me/view")).toBe(401);
 });
 
-test("Connect on an import's result leaves the one-time config on screen", async ({ team }) => {
+test("an import's one-time config outlives Connect, and a visit to another page", async ({ team }) => {
   const wiki = await startOAuthProvider();
   const olga = team.admin.browser;
   await olga.open(team.path("import"));
@@ -35,6 +35,19 @@ test("Connect on an import's result leaves the one-time config on screen", async
   await olga.press("Connect");
 
   await expect((await opening).getByRole("button", { name: "Continue to wiki" })).toBeVisible();
-  expect(await olga.textOf("Replacement config")).toContain("tsk_");
+  await (await opening).close();
+  const replacement = await olga.textOf("Replacement config");
+  expect(replacement).toContain("tsk_");
+
+  await olga.page.getByRole("link", { name: "See my tools" }).click();
+  await olga.seesPage("My tools");
+  await olga.goTo("Import");
+  await olga.press("Import another");
+  await olga.confirm("Cancel");
+  expect(await olga.textOf("Replacement config")).toBe(replacement);
+
+  await olga.press("Import another");
+  await olga.confirm("Go on anyway");
+  await expect(olga.button("Preview")).toBeVisible();
   await wiki.close();
 });

@@ -35,7 +35,7 @@ test("an admin sets up a service account and a directory", async ({ team }) => {
   await expect(olga.rows("Members").filter({ hasText: "eve@" })).toContainText(
     "deactivated by the directory",
   );
-  await olga.open(team.path("members/eve@example.test"));
+  await olga.follow(team.path("members/eve@example.test"));
   await expect(olga.main).toContainText("can use no tool");
   await expect(olga.main).not.toContainText("keys are kept");
 });

@@ -29,16 +29,16 @@ test("a mark is defined, holds a call that is then granted for one value, and is
 
   const agent = await agentOf(team, team.admin);
   await agent.callTool({ name: "tracker__list_issues" });
-  await olga.open(await hold(agent, CLOSE_ISSUE, { id: 7, comment: "Done." }));
+  await olga.follow(await hold(agent, CLOSE_ISSUE, { id: 7, comment: "Done." }));
   await expect(olga.main).toContainText("marked untrusted when it called tracker__list_issues");
   await olga.page.getByRole("checkbox", { name: "id" }).check();
   await check(olga, "with the same id, even when marked untrusted");
   await olga.press("Always allow");
   await expect(olga.main).toContainText("Always allowed");
-  await olga.open(team.path("grants"));
+  await olga.follow(team.path("grants"));
   await expect(olga.rows("Grants")).toContainText(["Only with id 7"]);
 
-  await olga.open(team.path("marks"));
+  await olga.follow(team.path("marks"));
   await olga.press("Clear the mark untrusted");
   await olga.confirm("Clear");
   await expect(olga.main).toContainText("No conversation is marked");

@@ -63,11 +63,11 @@ test("an auditor reads everything and is offered no change", async ({ team }) =>
   };
   const changes = /^(Refresh|Evict|Add|Invite|Edit|Disable|Delete|Remove|Preview|Save|Set|New|Trust|Try)/;
   for (const [page, content] of Object.entries(pages)) {
-    await ida.open(team.path(page));
+    await ida.follow(team.path(page));
     await expect(ida.main).toContainText(content);
     await expect(ida.main.getByRole("button", { name: changes })).toHaveCount(0);
   }
-  await ida.goTo("Set up a client");
+  await ida.open(team.path("client"));
   await expect(linksOf(ida)).toHaveText(ADMIN_PAGES.filter((name) => name !== "My connections"));
   await expect(ida.field("Access").getByRole("option")).toHaveText(["manage"]);
 });
@@ -108,15 +108,12 @@ test("an admin goes from the command menu to a member's thread, and revokes thei
   await expect(olga.rows("Audit records")).toHaveCount(1);
 });
 
-test("an admin adds a hosted member and revokes an invitation", async ({ team, sharedServer, visit }) => {
+test("an admin adds a hosted member and revokes an invitation", async ({ team }) => {
   const { url } = (await team.admin.api.post("invitations", { email: "cy@acme.test" })) as { url: string };
   const olga = team.admin.browser;
   await olga.open(team.path("members"));
   await olga.rows("Open invitations").getByRole("button").click();
   await olga.confirm("Revoke");
-  const cy = await visit(sharedServer);
-  await cy.load(url);
-  await expect(cy.main.getByRole("alert")).toContainText("Ask an admin for a new invitation");
 
   await olga.press("Add hosted member");
   await olga.fill({ Id: "platform|42" });
@@ -124,4 +121,7 @@ test("an admin adds a hosted member and revokes an invitation", async ({ team, s
   await olga.page.getByRole("link", { name: "platform|42" }).click();
   await olga.seesPage("platform|42");
   await expect(olga.main.getByText("hosted", { exact: true })).toBeVisible();
+
+  await olga.follow(url);
+  await expect(olga.main.getByRole("alert")).toContainText("Ask an admin for a new invitation");
 });

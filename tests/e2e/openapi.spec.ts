@@ -52,12 +52,12 @@ test("an OpenAPI document is uploaded, tried, and later replaced by text and by 
   await olga.press("Add provider");
   await expect(olga.dialog).toContainText("Billing gave 1 tool");
 
-  await olga.open(team.path("tools?tool=billing__invoices&panel=try"));
+  await olga.follow(team.path("tools?tool=billing__invoices&panel=try"));
   await olga.fill({ id: "a b" });
   await olga.press("Run");
   expect(JSON.parse(await olga.textOf("Text"))).toEqual({ asked: "/v1/invoices/a%20b" });
 
-  await olga.open(team.path("providers/billing"));
+  await olga.follow(team.path("providers/billing"));
   await olga.press("Edit");
   await olga.fill({ Name: "Invoices" });
   await olga.confirm("Save");

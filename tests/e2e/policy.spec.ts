@@ -190,7 +190,7 @@ test("an admin picks an argument for a rule, and Why? judges a sample call", asy
   await expect(olga.rows("Who loses")).toContainText([/tracker__refund.*allowdepends on arguments/]);
   await olga.confirm("Save policy");
 
-  await olga.open(team.path("tools"));
+  await olga.follow(team.path("tools"));
   await olga.press("Why? tracker__refund");
   await expect(olga.dialog.getByRole("list", { name: "Conditions" })).toContainText(
     "deny where amount is above 9007199254740993",

@@ -1,7 +1,7 @@
 import { JSON_TYPE, startRestService } from "../fixtures/rest-service";
 import { expect, test } from "./support/test";
 
-test("client credentials are entered once, and the form keeps them through an edit", async ({
+test("the form follows what is typed, and keeps client credentials through an edit", async ({
   sharedServer,
   upstream,
   team,
@@ -15,7 +15,15 @@ test("client credentials are entered once, and the form keeps them through an ed
   await admin.open(team.path("providers"));
   await admin.button("Add provider").first().click();
   await admin.press("Custom server");
-  await admin.fill({ Name: "Wiki", Address: wiki.url });
+  await admin.fill({ Name: "Wiki", Slug: "No slug", Address: wiki.url });
+  await admin.dialog.getByRole("button", { name: "Add provider" }).click();
+  await expect(admin.field("Slug")).toHaveAttribute("aria-invalid", "true");
+  await admin.fill({ Slug: "pages" });
+  await expect(admin.field("Slug")).toHaveAttribute("aria-invalid", "false");
+
+  await admin.field("Authentication").selectOption("oauth");
+  await admin.page.getByText("OAuth client and scopes").click();
+  expect(await admin.textOf("Redirect address")).toContain(`/connect/${team.slug}/pages/callback`);
   await admin.field("Authentication").selectOption("signed-identity");
   await expect(admin.dialog).toContainText(`${sharedServer.url}/t/${team.slug}`);
   await admin.field("Authentication").selectOption("client-credentials");
@@ -26,12 +34,12 @@ test("client credentials are entered once, and the form keeps them through an ed
   await admin.dialog.getByRole("button", { name: "Add provider" }).click();
   await expect(admin.dialog).toContainText("Wiki gave 1 tool");
 
-  await admin.open(team.path("providers/wiki"));
+  await admin.follow(team.path("providers/pages"));
   await admin.press("Edit");
   await admin.fill({ Scopes: "read" });
   await admin.dialog.getByRole("button", { name: "Save" }).click();
   await expect(admin.dialog).toBeHidden();
-  expect((await api.get("providers/wiki")).auth).toEqual({
+  expect((await api.get("providers/pages")).auth).toEqual({
     type: "client-credentials",
     tokenUrl: endpoint.url,
     clientId: "robot",

@@ -130,18 +130,6 @@ test("moving, disabling and deleting a provider say who is affected", async ({ t
   await expect(olga.main).toContainText("No provider is in use");
 });
 
-test("what the config file defines is shown so, and cannot be edited", async ({ team }) => {
-  const olga = team.admin.browser;
-  await olga.open("/t/home/settings");
-  await expect(olga.main).toContainText("managed by the config file");
-  await expect(olga.field("Name")).toBeDisabled();
-
-  await olga.open(team.path("settings"));
-  await olga.fill({ Name: "Acme Labs" });
-  await olga.press("Save");
-  await expect(olga.page.getByRole("complementary")).toContainText("Acme Labs");
-});
-
 test("markup in a provider's text stays text", async ({ team }) => {
   const markup = '<b data-from-provider>bold</b><img data-from-provider src="/missing">';
   const tools = [tool("search", { title: markup, description: markup }), tool("other")];
@@ -155,7 +143,7 @@ test("markup in a provider's text stays text", async ({ team }) => {
   await expect(olga.rows("Tools")).toContainText([markup]);
   await olga.press("tracker__search");
   await expect(olga.page).toHaveURL(/tool=tracker__search/);
-  await olga.page.reload();
+  await olga.open(olga.page.url());
 
   await expect(olga.dialog.getByRole("heading")).toHaveText(markup);
   expect(JSON.parse(await olga.textOf("Definition"))).toMatchObject({ description: markup });

@@ -18,10 +18,10 @@ test("an admin records payloads, finds a call by its time, follows its conversat
   await agent.call("tracker__search", { query: "salaries" });
   await agent.call("tracker__purge");
 
-  await admin.open(team.path("tools"));
+  await admin.follow(team.path("tools"));
   await expect(admin.main).toContainText("all your calls are recorded");
 
-  await admin.open(team.path("audit?action=tool.call"));
+  await admin.follow(team.path("audit?action=tool.call"));
   const records = admin.rows("Audit records");
   await admin.field("Time").selectOption("Between days");
   await expect(records).toHaveText([/purge.*denied/, /search.*ok/]);
@@ -39,7 +39,7 @@ test("an admin records payloads, finds a call by its time, follows its conversat
   await steps.first().getByRole("button", { name: "Show arguments and result" }).click();
   await expect(steps.first()).toContainText('"query": "salaries"');
 
-  await admin.open(team.path("policy?editor=yaml"));
+  await admin.follow(team.path("policy?editor=yaml"));
   await admin.field("Rules as YAML").fill("- { match: { arguments: { query: sal* } }, permission: deny }");
   await admin.press("Review and save");
   await expect(admin.dialog).toContainText("1 of 2 calls would have been denied, 1 held");

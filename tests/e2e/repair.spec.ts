@@ -84,7 +84,7 @@ test("a long list has pages, and a long refresh shows its progress", async ({ te
   await olga.press("Refresh all 55");
   await expect(olga.main).toContainText("Refreshing: 0 of 55");
   hold.release();
-  await expect(olga.main).toContainText("Refreshed 55 overlays.");
+  await olga.pollUntil(() => expect(olga.main).toContainText("Refreshed 55 overlays.", { timeout: 1000 }));
   expect(tracker.listings()).toBe(110);
 });
 

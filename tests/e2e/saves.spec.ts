@@ -31,9 +31,10 @@ test("a form saves only its edits, and shows a rival's change to the same field"
   await expect(olga.field("Longest tool name")).toHaveValue("70");
   await rename("Mine again");
   await expect.poll(() => api.get("")).toMatchObject({ name: "Mine again", maxToolName: 70 });
+  await expect(olga.page.getByRole("complementary")).toContainText("Mine again");
 
   await team.addProvider({ tools: ["search"] }, { maxTools: 5 });
-  await olga.open(team.path("providers/tracker"));
+  await olga.follow(team.path("providers/tracker"));
   await olga.press("Edit");
   await olga.page.getByText("Headers, limits and declared tools").click();
   await olga.fill({ "Most tools": "" });
@@ -80,7 +81,7 @@ test("a button acts once, on what was shown", async ({ team }) => {
   await host.put("members/ann");
   await host.connect("new", { member: "ann" });
   await host.turn(undefined, "ann");
-  await olga.open(team.path("overlays"));
+  await olga.follow(team.path("overlays"));
   await olga.field("Select tracker for ann").check();
   await olga.press("Evict 1 selected");
   await api.delete("members/ann");

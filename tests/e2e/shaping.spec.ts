@@ -20,7 +20,7 @@ test("an override is written beside its tool, outlives the provider's form, and 
 
   tracker.setTools([{ ...CLOSE, description: "Deletes an issue." }, LIST]);
   await api.post("overlays/refresh", { provider: "tracker" });
-  await olga.open(team.path("providers/tracker"));
+  await olga.follow(team.path("providers/tracker"));
   await olga.press("Edit");
   await olga.dialog.getByLabel("Name", { exact: true }).fill("Issues");
   await olga.confirm("Save");

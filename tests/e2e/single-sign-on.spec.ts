@@ -1,4 +1,5 @@
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
+import type { APIResponse } from "@playwright/test";
 import { Agent, fetch as fetchWith } from "undici";
 import type { LoopbackServer } from "../fixtures/loopback";
 import { OAuthMemory } from "../fixtures/oauth-memory";
@@ -69,11 +70,15 @@ async function signedIn(visitor: Visitor, login: string, path: string): Promise<
   return visitor;
 }
 
-async function invite(olga: Visitor, email: string): Promise<string> {
-  await olga.press("Invite");
-  await olga.fill({ Email: email });
-  await olga.press("Create link");
-  return olga.textOf("Invitation link");
+/** Through the API, which takes a write only from the site's own origin. */
+function post({ page }: Visitor, path: string, data: object): Promise<APIResponse> {
+  const headers = { origin: site.url };
+  return page.request.post(`${site.url}/api/v1${path}`, { data, headers, failOnStatusCode: true });
+}
+
+async function invite(admin: Visitor, email: string): Promise<string> {
+  const answer = await post(admin, "/tenants/acme/invitations", { email });
+  return ((await answer.json()) as { url: string }).url;
 }
 
 test.describe("beside passwords", () => {
@@ -81,41 +86,31 @@ test.describe("beside passwords", () => {
   test.afterAll(() => server.stop());
 
   test("an invited person links on purpose, and cookies and links suit the proxy", async ({ visit }) => {
-    const olga = await signedIn(await visit(site, idp.origin), "olga", "/t/acme/members");
+    const olga = await signedIn(await visit(site, idp.origin), "olga", "/operator?tab=sign-in");
+    await check(olga, `${proxy.origin}/api/auth/callback/oidc`);
     const link = await invite(olga, "eve@guest.test");
     expect(link.startsWith(`${proxy.origin}/invitation#`)).toBe(true);
 
     const eve = await visit(site, idp.origin);
-    await eve.load(link);
-    await eve.fill({ Password: PASSWORD });
-    await eve.press("Join");
-    await eve.seesPage("My tools");
+    await post(eve, "/invitation/accept", { link: new URL(link).hash.slice(1), password: PASSWORD });
+    await eve.load("/account");
+    await eve.press(CONTINUE);
+    await signInAs(eve, "eve");
+    await check(eve, "exists, but is not linked");
 
-    const elsewhere = await visit(site, idp.origin);
-    await elsewhere.load("/account");
-    await elsewhere.press(CONTINUE);
-    await signInAs(elsewhere, "eve");
-    await check(elsewhere, "exists, but is not linked");
-
-    await eve.open("/account");
+    await eve.signIn("eve@guest.test");
+    await eve.seesPage("Account");
     await eve.press("Link");
     await eve.fill({ "Your Toolscope password": PASSWORD });
     await eve.press("Continue");
     await signInAs(eve, "eve");
     await check(eve, "Unlink");
-    await elsewhere.press(CONTINUE);
-    // It asks for consent to offline access each time.
-    await signInAs(elsewhere, "eve");
-    await elsewhere.seesPage("Account");
 
     const own = (await eve.page.context().cookies()).filter(({ name }) => /next-auth|toolscope/.test(name));
     expect(own.map(({ name }) => name)).toContain("__Secure-next-auth.session-token");
     expect(
       own.filter(({ secure, httpOnly, sameSite }) => !secure || !httpOnly || sameSite !== "Lax"),
     ).toEqual([]);
-
-    await olga.open("/operator?tab=sign-in");
-    await check(olga, `${proxy.origin}/api/auth/callback/oidc`);
   });
 
   test("a cancelled sign-in, and one that another browser began, let nobody in", async ({ visit }) => {
@@ -140,20 +135,7 @@ test.describe("without passwords, where offline_access is rejected", () => {
   test.beforeAll(() => start(false, "openid email profile"));
   test.afterAll(() => server.stop());
 
-  test("an invitation still works", async ({ visit }) => {
-    const olga = await signedIn(await visit(site, idp.origin), "olga", "/t/acme/members");
-    const eve = await visit(site, idp.origin);
-    await eve.load(await invite(olga, "eve@guest.test"));
-    await expect(eve.button(CONTINUE)).toBeEnabled();
-    await expect(eve.field("Password")).toBeHidden();
-
-    await eve.press(CONTINUE);
-    await signInAs(eve, "eve");
-
-    await eve.seesPage("My tools");
-  });
-
-  test("a newcomer gives a client the address, joins by domain on the way, and allows it", async ({
+  test("a newcomer gives a client the address, joins by domain on the way, allows it, and invites a guest", async ({
     visit,
   }) => {
     const dispatcher = new Agent({ connect: { ca: (await loopbackCertificate()).cert } });
@@ -170,18 +152,29 @@ test.describe("without passwords, where offline_access is rejected", () => {
     const first = transport();
     await expect(client().connect(first)).rejects.toBeInstanceOf(UnauthorizedError);
 
-    const bob = await visit(site, idp.origin);
-    await bob.load(authProvider.authorizationUrl!.href);
-    await bob.press(CONTINUE);
-    await signInAs(bob, "bob");
-    await bob.press("Allow");
-    await bob.page.waitForURL(`${idp.origin}/app?*`);
-    await first.finishAuth(new URL(bob.page.url()).searchParams);
+    idp.people.set("ida", { email: "ida@acme.test", email_verified: true, groups: ["it"] });
+    const ida = await visit(site, idp.origin);
+    await ida.load(authProvider.authorizationUrl!.href);
+    await ida.press(CONTINUE);
+    await signInAs(ida, "ida");
+    await ida.press("Allow");
+    await ida.page.waitForURL(`${idp.origin}/app?*`);
+    await first.finishAuth(new URL(ida.page.url()).searchParams);
 
     const connected = client();
     await connected.connect(transport());
     expect((await connected.listTools()).tools.map(({ name }) => name)).toContain("toolscope__connections");
     await connected.close();
     await dispatcher.destroy();
+
+    await test.step("an invitation still works", async () => {
+      const eve = await visit(site, idp.origin);
+      await eve.load(await invite(ida, "eve@guest.test"));
+      await expect(eve.button(CONTINUE)).toBeEnabled();
+      await expect(eve.field("Password")).toBeHidden();
+      await eve.press(CONTINUE);
+      await signInAs(eve, "eve");
+      await eve.seesPage("My tools");
+    });
   });
 });

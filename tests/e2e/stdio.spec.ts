@@ -53,7 +53,7 @@ test("an operator adds a program and reads its output, which another admin can n
   await ada.open(team.path("providers/local"));
   await expect(ada.page.getByText("only operators can change it")).toBeVisible();
   await expect(ada.page.getByRole("main")).not.toContainText(/Processes|Edit|stdio-server/);
-  await ada.open(team.path("providers?add=true"));
+  await ada.follow(team.path("providers?add=true"));
   await ada.press("Custom server");
   await expect(ada.field("Address")).toBeVisible();
   await expect(ada.field("Kind").getByRole("option")).toHaveText([/at an address/, /OpenAPI/]);

@@ -1,8 +1,9 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { Locator } from "@playwright/test";
 import { listenOnLoopback } from "../fixtures/loopback";
-import { check, PHONE } from "./support/accessibility";
+import { check } from "./support/accessibility";
 import { agentOf, connectAgent, hold, listedBy } from "./support/agent";
+import { PHONE } from "./support/screen";
 import { expect, test } from "./support/test";
 import { PASSWORD, type Visitor } from "./support/visitor";
 
@@ -42,13 +43,14 @@ async function connectClient(visitor: Visitor): Promise<Client> {
   return client;
 }
 
-async function expectRejection(entry: Locator): Promise<void> {
+async function expectRejection(visitor: Visitor, entry: Locator): Promise<void> {
   await expect(entry.getByText("rejected", { exact: true })).toBeVisible();
   await expect(entry).toContainText("401");
   await expect(entry).not.toContainText(BOB.key);
   const countdown = entry.getByRole("timer");
   await expect(countdown).toHaveText(/^in \d+:\d\d$/);
-  await expect(countdown).not.toHaveText(await countdown.innerText());
+  const first = await countdown.innerText();
+  await visitor.pollUntil(() => expect(countdown).not.toHaveText(first, { timeout: 1000 }));
 }
 
 test("Newcomer: a checklist leads from an empty tenant to its first successful call", async ({
@@ -170,7 +172,7 @@ test("Member: the first screen says what their agent can use and what to fix", a
   });
 
   const adaClient = await agentOf(team, team.admin);
-  const bobClient = await connectClient(bob);
+  const bobClient = await agentOf(team, { api: await bob.api(team.slug) });
 
   await test.step("each lists and calls only what their own key gives", async () => {
     expect(await listedBy(adaClient)).toEqual(joined(ADA.tools));
@@ -189,7 +191,6 @@ test("Member: the first screen says what their agent can use and what to fix", a
   });
 
   await test.step("his key is revoked upstream: he and the admin see why, without a reload", async () => {
-    await bob.goTo("My tools");
     await expect(bob.provider(TRACKER)).toContainText("working");
     await ada.goTo("Failures");
     await expect(ada.main).toContainText("No failures");
@@ -198,12 +199,12 @@ test("Member: the first screen says what their agent can use and what to fix", a
     expect(await bobClient.callTool({ name: "issue-tracker__list_issues" })).toMatchObject({ isError: true });
 
     await bob.poll();
-    await expectRejection(bob.provider(TRACKER));
+    await expectRejection(bob, bob.provider(TRACKER));
     await ada.poll();
     await expect(ada.rows("Failures")).toHaveCount(1);
-    await expectRejection(ada.rows("Failures"));
+    await expectRejection(ada, ada.rows("Failures"));
     await ada.rows("Failures").getByRole("link", { name: BOB.email }).click();
-    await expectRejection(ada.provider(TRACKER));
+    await expectRejection(ada, ada.provider(TRACKER));
   });
 
   await test.step("the other member notices nothing", async () => {

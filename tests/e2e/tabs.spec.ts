@@ -1,4 +1,4 @@
-import type { Page } from "@playwright/test";
+import type { Page, Request } from "@playwright/test";
 import { expect, test } from "./support/test";
 
 /** A headless browser has no tab to put in front. */
@@ -9,19 +9,20 @@ function setVisibility(page: Page, value: DocumentVisibilityState): Promise<void
   }, value);
 }
 
-test("an unchanged view is not sent again, and a hidden tab asks for nothing", async ({
-  team,
-  sharedServer,
-  visit,
-}) => {
+// The browser serves later tests too, also after a failure.
+test.afterEach(({ team }) => setVisibility(team.admin.browser.page, "visible"));
+
+test("an unchanged view is not sent again, and a hidden tab asks for nothing", async ({ team }) => {
   await team.addProvider({ tools: ["list_issues", "purge"] });
-  // A new browser, since this one's document is tampered with.
-  const bob = await visit(sharedServer);
-  const { page } = bob;
-  await bob.takeSession((await team.join()).email);
-  await bob.open(team.path("tools"));
-  await bob.seesTools(["tracker__list_issues", "tracker__purge"]);
-  await page.waitForResponse((response) => response.url().endsWith("/view") && response.status() === 304);
+  const olga = team.admin.browser;
+  const { page } = olga;
+  await olga.open(team.path("tools"));
+  await olga.seesTools(["tracker__list_issues", "tracker__purge"]);
+  const unchanged = page.waitForResponse(
+    (response) => response.url().endsWith("/view") && response.status() === 304,
+  );
+  await olga.poll();
+  await unchanged;
 
   await setVisibility(page, "hidden");
   // The browser reports requests in order, so this one comes after all that were made before it.
@@ -30,13 +31,15 @@ test("an unchanged view is not sent again, and a hidden tab asks for nothing", a
   };
   await marker();
   const asked: string[] = [];
-  page.on("request", (request) => asked.push(request.url()));
+  const note = (request: Request) => asked.push(request.url());
+  page.on("request", note);
   await team.admin.api.put("policy", { rules: [{ match: { name: "purge" }, permission: "deny" }] });
-  await bob.poll();
+  await olga.poll();
   await marker();
+  page.off("request", note);
   expect(asked.filter((url) => url.includes("/api/"))).toEqual([]);
 
   await setVisibility(page, "visible");
-  await bob.seesTools(["tracker__list_issues"]);
-  await expect(bob.button("Lost: tracker__purge")).toBeVisible();
+  await olga.seesTools(["tracker__list_issues"]);
+  await expect(olga.button("Lost: tracker__purge")).toBeVisible();
 });

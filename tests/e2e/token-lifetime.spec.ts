@@ -7,7 +7,7 @@ test("a limit on tokens says what it shortens, and then bounds the token form", 
   await olga.open(team.path("client"));
   await expect(olga.field("Expires")).toHaveValue(String(90 * 86_400));
 
-  await olga.open(team.path("settings"));
+  await olga.follow(team.path("settings"));
   await olga.fill({});
   await olga.field("Longest life of a token").selectOption("30 days");
   await olga.press("Save");
@@ -19,7 +19,7 @@ test("a limit on tokens says what it shortens, and then bounds the token form", 
   await expect(expiries).toHaveText(["In 30 days", "In 1 day", "In 7 days"]);
 
   await api.post("service-accounts", { id: "bot" });
-  await olga.open(team.path("members/bot?tab=tokens"));
+  await olga.follow(team.path("members/bot?tab=tokens"));
   await olga.press("Create token");
   await expect(expiries).toHaveText(["In 30 days", "In 1 day", "In 7 days"]);
 });

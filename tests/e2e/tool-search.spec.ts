@@ -16,7 +16,7 @@ test("tool search is offered with what it saves, for an address and in a profile
   await choice.uncheck();
   await expect.poll(() => olga.textOf("Setup")).not.toContain("?tools=");
 
-  await olga.open(team.path("profiles"));
+  await olga.follow(team.path("profiles"));
   await olga.press("New profile");
   await olga.fill({ Name: "Lean", Tools: "tracker__*" });
   await choice.check();

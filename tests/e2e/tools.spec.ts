@@ -121,7 +121,7 @@ test("a profile is previewed, and its token's snippet gives a client only that p
   expect(await listedBy(agent)).toEqual(["tracker__close_issue", "tracker__list_issues"]);
   expect(agent.getInstructions()).toContain("Sort new issues.");
 
-  await olga.open(team.path("tools?profile=triage"));
+  await olga.follow(team.path("tools?profile=triage"));
   await expect(olga.rows("Hidden tools")).toContainText([/purge.*outside profile/]);
   await olga.goTo("Profiles");
   await olga.press("Delete Triage");

@@ -2,18 +2,17 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { expect, type Page } from "@playwright/test";
 import type { ContextObject, ImpactValue, RunOptions } from "axe-core";
-import { DESKTOP } from "./browsers";
+import { contrastFaults } from "./contrast";
+import { DESKTOP, PHONE, resize } from "./screen";
 import type { Visitor } from "./visitor";
-
-export const PHONE = { width: 390, height: 844 };
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
-/** The two themes differ only in their colours. */
+/** Beside contrast, which is judged apart. The two themes differ only in their colours. */
 const RULES: Record<"light" | "dark", RunOptions> = {
-  // Among the slowest rules, and its findings are never serious.
-  light: { rules: { region: { enabled: false } } },
-  dark: { runOnly: ["color-contrast", "link-in-text-block"] },
+  // Region is among the slowest rules, and its findings are never serious.
+  light: { rules: { region: { enabled: false }, "color-contrast": { enabled: false } } },
+  dark: { runOnly: ["link-in-text-block"] },
 };
 
 /** Behind a dialog: out of a screen reader's reach, and under a scrim. */
@@ -49,9 +48,10 @@ export async function violationsIn(
   );
 }
 
-async function seriousViolations(page: Page, rules: RunOptions): Promise<Violation[]> {
+async function seriousViolations(page: Page, rules: RunOptions): Promise<string[]> {
   const violations = await violationsIn(page, undefined, rules);
-  return violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  return [...serious.map(({ found }) => found), ...(await contrastFaults(page, BEHIND_DIALOG))];
 }
 
 /** The tables in which a row's last button is cut off, or off the screen. */
@@ -77,8 +77,8 @@ export async function check({ page }: Visitor, content: string): Promise<void> {
       .toEqual([]);
   }
   expect.soft(await tablesWithHiddenActions(page), `row actions on ${page.url()}`).toEqual([]);
-  await page.setViewportSize(PHONE);
+  await resize(page, PHONE);
   const width = await page.evaluate(() => document.documentElement.scrollWidth);
   expect.soft(width, `the width of ${page.url()}`).toBeLessThanOrEqual(PHONE.width);
-  await page.setViewportSize(DESKTOP);
+  await resize(page, DESKTOP);
 }

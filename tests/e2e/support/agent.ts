@@ -10,7 +10,7 @@ export async function connectAgent(url: string, headers: Record<string, string>)
 }
 
 /** The official client at the joined endpoint, with a new token of that person's. */
-export async function agentOf(team: Team, { api }: Person): Promise<Client> {
+export async function agentOf(team: Team, { api }: Pick<Person, "api">): Promise<Client> {
   const { token } = (await api.mint()).credential;
   return connectAgent(`${api.server.url}/mcp/${team.slug}`, { authorization: `Bearer ${token}` });
 }

@@ -1,7 +1,6 @@
 import type { Browser, Page } from "@playwright/test";
+import { DESKTOP, resize } from "./screen";
 import { exposeIntervals, Visitor } from "./visitor";
-
-export const DESKTOP = { width: 1280, height: 720 };
 
 /** The browser logs every refusal of the API, also those that a form expects and shows. */
 function isApiRefusal(text: string, url: string): boolean {
@@ -40,7 +39,7 @@ async function reset(visitor: Visitor): Promise<boolean> {
   await page.unrouteAll();
   if (!(await visitor.leave())) return false;
   await page.evaluate(() => sessionStorage.clear());
-  await page.setViewportSize(DESKTOP);
+  if (page.viewportSize()?.width !== DESKTOP.width) await resize(page, DESKTOP);
   await page.emulateMedia({ colorScheme: "light" });
   await page.mouse.move(0, 0);
   return true;
@@ -51,6 +50,7 @@ export class Browsers {
   readonly #complaints: string[] = [];
   readonly #forOneTest: Visitor[] = [];
   readonly #kept = new Map<string, { visitor: Visitor; cookies: string }>();
+  readonly #usedByTest = new Set<string>();
 
   constructor(private readonly browser: Browser) {}
 
@@ -63,6 +63,7 @@ export class Browsers {
 
   /** That person's signed-in browser, on no page of theirs. Only for a server that outlives the test. */
   async of(email: string, server: { url: string }): Promise<Visitor> {
+    this.#usedByTest.add(email);
     const kept = this.#kept.get(email);
     if (kept) return kept.visitor;
     const visitor = await this.#start(server, []);
@@ -75,6 +76,7 @@ export class Browsers {
   async endTest(): Promise<string[]> {
     const ending = this.#forOneTest.splice(0);
     for (const [email, { visitor, cookies }] of this.#kept) {
+      if (!this.#usedByTest.delete(email)) continue;
       if (cookies === (await cookiesOf(visitor)) && (await reset(visitor))) continue;
       this.#kept.delete(email);
       ending.push(visitor);
@@ -90,6 +92,7 @@ export class Browsers {
     const page = await context.newPage();
     await watchForComplaints(page, [server.url, ...otherOrigins], this.#complaints);
     await exposeIntervals(page);
+    await resize(page, DESKTOP);
     return new Visitor(page, server);
   }
 }

@@ -8,30 +8,44 @@ const IDLE_PAGE = "/password-reset";
 
 interface WithRouter {
   readonly next: { readonly router: { push(href: string): void } };
+  readonly navigation: EventTarget;
 }
 
-function isIdle({ pathname }: URL): boolean {
-  return pathname === IDLE_PAGE;
+/** Runs in the page, and does what a link does. From the idle page, a redirect may lead anywhere. */
+async function pushAddress([address, idlePage]: readonly [string, string]): Promise<
+  "absent" | "late" | "there"
+> {
+  const wasIdle = location.pathname === idlePage;
+  if (wasIdle && address === idlePage) return "there";
+  // Next adds this element once its router is ready.
+  if (!document.querySelector("next-route-announcer")) return "absent";
+
+  const { next, navigation } = window as unknown as WithRouter;
+  const { pathname } = new URL(address, location.href);
+  return new Promise((resolve) => {
+    const noteArrival = (): void => {
+      const isThere = wasIdle ? location.pathname !== idlePage : location.pathname === pathname;
+      resolve(isThere ? "there" : "late");
+    };
+    navigation.addEventListener("currententrychange", noteArrival, { once: true });
+    setTimeout(resolve, 10_000, "late");
+    next.router.push(address);
+  });
 }
 
 const POLL_NOW = "poll-now";
 
 /**
  * Lets `Visitor.poll` run what the page does at intervals. Playwright's clock would also move the page's time.
- * The page's own turns are left out while a test is busy with it, or a slow machine would have more of them to do.
+ * The page's own turns are made rare, or a slow machine would have more of them to do.
  */
 export async function exposeIntervals(page: Page): Promise<void> {
   await page.addInitScript((event) => {
     const { setInterval, clearInterval } = window;
     const running = new Map<number | undefined, () => void>();
-    let touchedAt = -Infinity;
-    for (const touch of ["pointerdown", "input"])
-      addEventListener(touch, () => (touchedAt = performance.now()), true);
     Object.assign(window, {
       setInterval(work: () => void, milliseconds = 0) {
-        const id = setInterval(() => {
-          if (performance.now() - touchedAt >= milliseconds) work();
-        }, milliseconds);
+        const id = setInterval(work, Math.max(milliseconds, 10_000));
         running.set(id, work);
         return id;
       },
@@ -69,31 +83,41 @@ export class Visitor {
    * keeps them, which takes far less CPU than a load.
    */
   async open(address: string): Promise<void> {
-    const isShown = (await this.leave()) && (await this.route(address, (url) => !isIdle(url)));
+    const isShown = (await this.leave()) && (await this.route(address));
     if (!isShown) await this.load(address);
   }
 
-  /** Leaves the signed-in pages, which drops all their state. False if the dashboard is not running here. */
-  async leave(): Promise<boolean> {
-    return isIdle(new URL(this.page.url())) || this.route(IDLE_PAGE, isIdle);
+  /** Goes on to another path as a link does. That costs less than `open`, and keeps what has been read. */
+  async follow(address: string): Promise<void> {
+    if (!(await this.route(address))) await this.load(address);
   }
 
-  /** Does what a link of the dashboard does, if that is running. */
-  private async route(address: string, hasArrived: (url: URL) => boolean): Promise<boolean> {
-    // Next adds this element once its router is ready.
-    if (!(await this.page.locator("next-route-announcer").count())) return false;
-    // A change of address that the last page had still to make would cancel this one.
-    await expect(async () => {
-      await this.page.evaluate((href) => (window as unknown as WithRouter).next.router.push(href), address);
-      await this.page.waitForURL(hasArrived, { timeout: 10_000 });
-    }).toPass({ timeout: 60_000 });
-    return true;
+  /** Leaves the signed-in pages, which drops all their state. False if the dashboard is not running here. */
+  leave(): Promise<boolean> {
+    return this.route(IDLE_PAGE);
+  }
+
+  /** False if the dashboard is not running here. */
+  private async route(address: string): Promise<boolean> {
+    // A change of address that the last page had still to make cancels this one, and a load ends the script.
+    for (let tries = 0; tries < 6; tries++) {
+      const outcome = await this.page
+        .evaluate(pushAddress, [address, IDLE_PAGE] as const)
+        .catch(() => "late");
+      if (outcome !== "late") return outcome === "there";
+    }
+    throw new Error(`The browser did not get from ${this.page.url()} to ${address}.`);
   }
 
   /** Has the page's next polls happen now. What it does not poll for stays as it is. */
   async poll(): Promise<void> {
     // A poll of the page's own may have come first, and be leading to another page.
     await this.page.evaluate((event) => dispatchEvent(new Event(event)), POLL_NOW).catch(() => undefined);
+  }
+
+  /** For what comes with time, such as the end of a job. */
+  async pollUntil(assertion: () => Promise<void>): Promise<void> {
+    await expect(() => this.poll().then(assertion)).toPass({ timeout: 60_000 });
   }
 
   /** Follows a link of the navigation, unfolding More if it is there. */
