@@ -34,6 +34,7 @@ test("OAuth is detected, and a member consents, allows more, is refused and reco
   await expect(admin.rows("Tools")).toHaveCount(2);
 
   await api.post("members/me/calls", { name: "wiki__write_page" });
+  await admin.poll();
   await admin.press("Allow more access");
   await expect(admin.dialog).toContainText("also asks for write");
   await consentAs(admin, "bob");

@@ -43,7 +43,7 @@ test("an operator adds a program and reads its output, which another admin can n
   await olga.field("Run it in a sandbox").uncheck();
   await olga.confirm("Save");
   await expect(olga.page.getByText("It has all the rights of the server's user")).toBeVisible();
-  await expect(processes).toContainText("was stopped");
+  await olga.pollUntil(() => expect(processes).toContainText("was stopped", { timeout: 1000 }));
   expect(await team.admin.api.get("providers/local")).toMatchObject({
     connections: 1,
     env: { MODE: "test" },
