@@ -41,6 +41,7 @@ export async function demo({ port }: { port: number }): Promise<void> {
       await fetch(`${server.url}/healthz`).catch(() => {
         throw invalid("--port", "is one that browsers refuse to connect to: choose another");
       });
+      console.error("Playing a day of sample work…");
       await setUpDemo(server.url, cast, providers);
       await startRecording(server.url, cast);
       await playDay({ url: server.url, cast, providers, clock });
