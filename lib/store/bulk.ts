@@ -1,7 +1,8 @@
 // Writes many rows with one parameter. Prisma and the embedded store both spend long on each parameter of a
 // `createMany`, and no method of Prisma gives each row a value of its own.
 import type { Prisma } from "./generated/client";
-import { chunksOf } from "./rows";
+import { executeWithLongText } from "./long-text";
+import { chunksOf, idsOf } from "./rows";
 import type { Db } from "./store";
 
 type Model = Prisma.ModelName;
@@ -43,11 +44,9 @@ export async function insertRows<Name extends Model>(
 ): Promise<void> {
   for (const some of chunksOf(rows)) {
     const columns = columnsOf(some);
-    await db.$executeRawUnsafe(
-      `INSERT INTO "${table}" (${columns})
-       SELECT ${columns} FROM json_populate_recordset(NULL::"${table}", $1::text::json)`,
-      jsonOf(some),
-    );
+    const text = `INSERT INTO "${table}" (${columns})
+      SELECT ${columns} FROM json_populate_recordset(NULL::"${table}", $1::text::json)`;
+    await executeWithLongText(db, { text, values: [jsonOf(some)] });
   }
 }
 
@@ -60,12 +59,9 @@ export async function updateRows<Name extends Model>(
   for (const some of chunksOf(patches)) {
     const columns = columnsOf(some);
     // The list of ids lets the planner use the index, since it cannot tell how many patches there are.
-    await db.$executeRawUnsafe(
-      `UPDATE "${table}" stored SET (${columns}) = (SELECT ${columns} FROM jsonb_populate_record(stored, patch))
-       FROM jsonb_array_elements($1::text::jsonb) AS patch
-       WHERE stored.id = (patch->>'id')::uuid AND stored.id = ANY($2::uuid[])`,
-      jsonOf(some),
-      some.map(({ id }) => id),
-    );
+    const text = `UPDATE "${table}" stored SET (${columns}) = (SELECT ${columns} FROM jsonb_populate_record(stored, patch))
+      FROM jsonb_array_elements($1::text::jsonb) AS patch
+      WHERE stored.id = (patch->>'id')::uuid AND stored.id = ANY($2::uuid[])`;
+    await executeWithLongText(db, { text, values: [jsonOf(some), idsOf(some)] });
   }
 }

@@ -1,6 +1,7 @@
 // Steps in between Prisma and its driver. Prisma's own query events would serialize every parameter.
 import type { SqlDriverAdapterFactory, SqlQueryable, Transaction } from "@prisma/driver-adapter-utils";
 import { Queues } from "../core/base/queues";
+import { withLongText } from "./long-text";
 
 export interface Step {
   readonly isStatement: boolean;
@@ -21,7 +22,7 @@ export function intercept(factory: SqlDriverAdapterFactory, around: Interceptor)
       provider,
       adapterName,
       queryRaw: (query) => inTurn(() => around(() => target.queryRaw(query), step)),
-      executeRaw: (query) => around(() => target.executeRaw(query), step),
+      executeRaw: (query) => around(() => target.executeRaw(withLongText(query)), step),
     };
   };
   const transaction = (target: Transaction): Transaction => ({

@@ -1,6 +1,7 @@
 // A call has one record. It can go from running to interrupted, and from either to the outcome that was seen.
 import { z } from "zod";
 import { Prisma } from "../generated/client";
+import { executeWithLongText } from "../long-text";
 import { chunksOf } from "../rows";
 import type { Services } from "../services";
 import type { Db } from "../store";
@@ -77,10 +78,11 @@ function livingTenantsOf(rows: readonly CallRow[]): Prisma.Sql {
 /** One raw statement, since Prisma's createMany costs about as much CPU as the calls themselves. */
 export async function insertRecords(db: Db, rows: readonly CallRow[]): Promise<void> {
   if (rows.length === 0) return;
-  await db.$executeRaw`
+  const insert = Prisma.sql`
     INSERT INTO "AuditRecord" (id, "tenantId", at, actor, action, target, outcome, detail, "runBy", "runningUntil")
     SELECT id, "tenantId", to_timestamp(at / 1000), actor, action, target, outcome, detail, "runBy", "runningUntil"
     FROM ${tableOf(rows)} WHERE "tenantId" IN (${livingTenantsOf(rows)})`;
+  await executeWithLongText(db, insert);
   await writePayloads(db, rows);
 }
 

@@ -1,4 +1,6 @@
 // Keeps the ToolUse table in step with the records of calls.
+import { Prisma } from "../generated/client";
+import { executeWithLongText } from "../long-text";
 import type { Services } from "../services";
 import type { Db } from "../store";
 import { CALL, INTERRUPTED } from "./values";
@@ -53,7 +55,7 @@ export async function countUse(
   for (const call of corrected) add(call, -1);
   if (uses.size === 0) return;
 
-  await db.$executeRaw`
+  const upsert = Prisma.sql`
     INSERT INTO "ToolUse" AS old ("tenantId", "ownerId", day, tool, calls)
     SELECT tenant.id, owner.id, day, tool, sum(calls)
     FROM json_to_recordset(${JSON.stringify([...uses.values()])}::text::json)
@@ -64,6 +66,7 @@ export async function countUse(
     ) owner
     GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
     ON CONFLICT ("tenantId", "ownerId", day, tool) DO UPDATE SET calls = old.calls + excluded.calls`;
+  await executeWithLongText(db, upsert);
 }
 
 export interface Uses {

@@ -3,6 +3,8 @@ import { compareText } from "../../core/base/text";
 import { EMPTY_CATALOG, readCatalog, type Catalog, type StoredCatalog } from "../../core/catalog/catalog";
 import type { Provider } from "../../providers/tenant-setup";
 import type { Cache, TenantKey } from "../../store/cache";
+import { Prisma } from "../../store/generated/client";
+import { executeWithLongText } from "../../store/long-text";
 import type { Db, Write } from "../../store/store";
 
 /** Rows are locked and added in one order, so that replicas cannot deadlock. */
@@ -24,9 +26,10 @@ export async function storeCatalogs(
   for (const { hash } of renewed) missing.delete(hash);
   const inOrder = [...missing.values()].sort((one, other) => compareText(one.hash, other.hash));
   for (const { hash, body, toolCount } of inOrder) {
-    await db.$executeRaw`
+    const insert = Prisma.sql`
       INSERT INTO "Catalog" ("tenantId", hash, body, "toolCount", "storedAt", redacted)
       VALUES (${tenantId}::uuid, ${hash}, ${body}, ${toolCount}, ${now}, true) ON CONFLICT DO NOTHING`;
+    await executeWithLongText(db, insert);
   }
 }
 

@@ -64,6 +64,12 @@ export class EgressResponse implements Dispatcher.DispatchHandler {
     return (this.#decoded ??= decompressed(this.#body, this));
   }
 
+  /** A plain body that has all arrived, for reading without the cost of a stream. */
+  get arrived(): readonly Buffer[] | undefined {
+    const isPlain = this.#headers["content-encoding"] === undefined;
+    return this.#hasEnded && isPlain && !this.#body ? this.#chunks : undefined;
+  }
+
   /** The text of a body that says it has at most `maxBytes`. It can still be read afterwards. */
   async peek(maxBytes: number): Promise<string> {
     const isShort = Number(this.header("content-length")) <= Math.min(maxBytes, BUFFERED_BYTES);

@@ -102,7 +102,8 @@ export async function readAnswer(
       const answer = isAnswered ? undefined : answerIn(message, requestId);
       if (!answer) return onOther(message);
       isAnswered = true;
-      if (isEventStream(response)) linger = setTimeout(() => response.body.destroy(), LINGER_MS).unref();
+      if (isEventStream(response) && !response.hasEnded)
+        linger = setTimeout(() => response.body.destroy(), LINGER_MS).unref();
       resolve(answer);
     };
     const onEnd = (): void => {

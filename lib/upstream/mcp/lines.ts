@@ -45,7 +45,7 @@ export class Lines {
 
 /** Hands over each line, the unfinished last one too, and reads no further while `onLine` is busy. */
 export async function readLines(
-  source: AsyncIterable<Buffer>,
+  source: AsyncIterable<Buffer> | Iterable<Buffer>,
   lines: Lines,
   onLine: (line: string) => Promise<void> | void,
 ): Promise<void> {

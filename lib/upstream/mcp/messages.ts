@@ -67,12 +67,21 @@ export function isEventStream(response: EgressResponse): boolean {
   return response.header("content-type")?.toLowerCase().startsWith("text/event-stream") ?? false;
 }
 
-function readChunks({ body }: EgressResponse, budget: ByteBudget, gatherer: Gatherer): Promise<void> {
+function readChunks(response: EgressResponse, budget: ByteBudget, gatherer: Gatherer): Promise<void> {
+  const take = (chunk: Buffer): void => {
+    budget.spend(chunk.length);
+    gatherer.add(chunk);
+  };
   return new Promise((resolve, reject) => {
+    if (response.arrived) {
+      response.arrived.forEach(take);
+      resolve();
+      return;
+    }
+    const { body } = response;
     body.on("data", (chunk: Buffer) => {
       try {
-        budget.spend(chunk.length);
-        gatherer.add(chunk);
+        take(chunk);
         const turn = gatherer.isLarge ? pace() : undefined;
         if (!turn) return;
         body.pause();
@@ -125,7 +134,7 @@ export function readMessageLines(
 
 /** An event that comes with `values` has an outline as its data. */
 export async function readEvents(
-  source: AsyncIterable<Buffer>,
+  source: AsyncIterable<Buffer> | Iterable<Buffer>,
   budget: ByteBudget,
   onEvent: (event: EventSourceMessage, values: LongValues | undefined) => Promise<void> | void,
   cursor: Cursor = {},
@@ -200,5 +209,5 @@ export async function readMessages(
       throw new Fault("permanent", "It speaks HTTP+SSE at this address.", { status: 405 });
     return deliver(data, receive, values);
   };
-  await readEvents(response.body, budget, onEvent, cursor);
+  await readEvents(response.arrived ?? response.body, budget, onEvent, cursor);
 }
