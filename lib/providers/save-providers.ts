@@ -173,13 +173,13 @@ async function editProviders(write: AuditedWrite, owner: Owner, edited: readonly
 
 /**
  * Creates or changes providers, and drops whatever that outdates. It writes nothing where nothing differs, and only
- * an uploaded document takes statements of its own.
+ * an uploaded document takes statements of its own. Returns the ids of those that are new.
  */
 export async function saveProviders(
   write: AuditedWrite,
   owner: Owner,
   saves: readonly ProviderSave[],
-): Promise<void> {
+): Promise<string[]> {
   const added = saves.flatMap(({ before, wanted }) => (before ? [] : { ...wanted, id: newId() }));
   const edited = saves.flatMap(({ before, wanted }) => {
     const fields = before ? changedFields(owner.keys, before, wanted) : [];
@@ -196,4 +196,5 @@ export async function saveProviders(
     owner.tenantId,
     arrived.filter(({ disabled }) => !disabled),
   );
+  return idsOf(added);
 }

@@ -6,6 +6,7 @@ import { openSession } from "../../../lib/identity/tenancy/browser-sessions";
 import { Caller } from "./caller";
 import { refuseSecondConnections } from "./one-connection";
 import { shareQueryPlans } from "./query-plans";
+import { writeSeed, type Seed } from "./seed";
 import { createPreparedStorage, type Storage } from "./storage";
 
 type Server = Awaited<ReturnType<typeof startServer>>;
@@ -99,6 +100,10 @@ export class Gateway {
   /** Waits for the discoveries that carry on after their turn. */
   settled(): Promise<unknown> {
     return this.runtime.discovery.settled();
+  }
+
+  seed(tenant: string, seed: Seed): Promise<void> {
+    return writeSeed(this.runtime.store, tenant, seed);
   }
 
   visitor(tenant = ""): Caller {

@@ -2,6 +2,7 @@ import { onTestFinished } from "vitest";
 import { startProvider, type ProviderOptions, type TestProvider } from "../../fixtures/provider";
 import { Caller } from "./caller";
 import type { Gateway } from "./gateway";
+import type { Seed } from "./seed";
 
 export const PASSWORD = "a long enough password";
 
@@ -9,6 +10,7 @@ export const ADA_KEY = "upstream-key-of-ada";
 export const BOB_KEY = "upstream-key-of-bob";
 export const ADA_TOOLS = ["close_issue", "list_issues", "purge"];
 export const BOB_TOOLS = ["list_issues", "watch_issue"];
+export const BOTH_KEYS = { ada: ADA_KEY, bob: BOB_KEY };
 export const KEYS = { [ADA_KEY]: ADA_TOOLS, [BOB_KEY]: BOB_TOOLS };
 
 const PEOPLE = { ada: "admin", bob: "member", cy: "member", ida: "auditor" };
@@ -70,22 +72,33 @@ export class Tenant implements Record<Name, Person> {
     this.ida = new Person(gateway, slug, "ida");
   }
 
+  /** Adds a provider as scenery, and with it members' keys and a policy. */
+  seed(provider: Seed["provider"], more: Omit<Seed, "provider"> = {}): Promise<void> {
+    return this.gateway.seed(this.slug, { provider, ...more });
+  }
+
   /** Starts a provider and adds it: as "tracker", and per-user if it has keys, unless `definition` differs. */
   async addProvider(
     options: ProviderOptions,
     definition: Record<string, unknown> = {},
+    more?: Omit<Seed, "provider">,
   ): Promise<TestProvider> {
     const started = await provider(options);
     const auth = { type: options.keys ? "per-user" : "none" };
-    await this.ada.post("providers", { slug: "tracker", url: started.url, auth, ...definition });
+    await this.seed({ slug: "tracker", url: started.url, auth, ...definition }, more);
     return started;
   }
 
   /** Adds "tracker", to which Ada and Bob connect their keys and Cy does not. Nothing is discovered yet. */
-  async withTracker(definition: Record<string, unknown> = {}, options: ProviderOptions = {}) {
-    const tracker = await this.addProvider({ keys: KEYS, ...options }, definition);
-    await this.ada.connect(ADA_KEY);
-    await this.bob.connect(BOB_KEY);
+  async withTracker(
+    definition: Record<string, unknown> = {},
+    options: ProviderOptions = {},
+    policy?: Seed["policy"],
+  ) {
+    const tracker = await this.addProvider({ keys: KEYS, ...options }, definition, {
+      keys: BOTH_KEYS,
+      policy,
+    });
     return { tenant: this, tracker, ada: this.ada, bob: this.bob, cy: this.cy, ida: this.ida };
   }
 

@@ -5,6 +5,7 @@ import {
   ADA_TOOLS,
   BOB_KEY,
   BOB_TOOLS,
+  BOTH_KEYS,
   KEYS,
   provider,
   seen,
@@ -18,10 +19,9 @@ const LIST_ISSUES = "tracker__list_issues";
 async function team(settings: Partial<SseProvider> = {}) {
   const tracker = Object.assign(await new SseProvider(KEYS).listen(), settings);
   onTestFinished(() => tracker.close());
-  const { ada, bob, cy } = gateway.tenant();
-  await ada.post("providers", { slug: "tracker", url: tracker.url, auth: { type: "per-user" } });
-  await ada.connect(ADA_KEY);
-  await bob.connect(BOB_KEY);
+  const tenant = gateway.tenant();
+  const { ada, bob, cy } = tenant;
+  await tenant.seed({ slug: "tracker", url: tracker.url, auth: { type: "per-user" } }, { keys: BOTH_KEYS });
   const call = async () => (await bob.mcp().call(LIST_ISSUES)).result.content[0].text;
   return { tracker, ada, bob, cy, call };
 }

@@ -23,8 +23,9 @@ const SSE = "text/event-stream";
 const JSON_TYPE = "application/json";
 
 async function clientAt(url: string, auth = "none") {
-  const { ada } = gateway.tenant();
-  await ada.post("providers", { slug: "odd", url, auth: { type: auth } });
+  const tenant = gateway.tenant();
+  const { ada } = tenant;
+  await tenant.seed({ slug: "odd", url, auth: { type: auth } });
   const call = (params = {}) => ada.mcp().request("tools/call", { name: "odd__work", ...params });
   return { ada, call, says: async () => textOf(await call()) };
 }

@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from "vitest";
 import { LiveProvider, type Json, type LiveOptions, type Offer } from "../../../fixtures/live/provider";
 import type { Era } from "../../../fixtures/mcp";
-import { ADA_KEY, BOB_KEY, type McpClient, type Person, type Tenant } from "../../harness";
+import { BOTH_KEYS, type McpClient, type Person, type Tenant } from "../../harness";
 import type { McpOptions, NoticeStream } from "../../harness/mcp-client";
 
 export const ERAS: Era[] = ["legacy", "modern"];
@@ -16,7 +16,7 @@ interface Setup extends Partial<Omit<LiveOptions, "offer">> {
 
 /** Adds a provider, by default a legacy one as "wiki". Unless `definition` sets its auth, Ada and Bob connect their keys. */
 export async function addLive(
-  { ada, bob }: Tenant,
+  tenant: Tenant,
   offer: Offer | LiveOptions["offer"],
   { slug = "wiki", era = "legacy", aside, definition = {} }: Setup = {},
 ): Promise<LiveProvider> {
@@ -26,9 +26,8 @@ export async function addLive(
   });
   const provider = await LiveProvider.start({ era, aside, offer: offerFor });
   onTestFinished(() => provider.close());
-  await ada.post("providers", { slug, url: provider.url, auth: { type: "per-user" }, ...definition });
-  if (!definition.auth)
-    await Promise.all([ada.connect(ADA_KEY, { provider: slug }), bob.connect(BOB_KEY, { provider: slug })]);
+  const keys = definition.auth ? {} : BOTH_KEYS;
+  await tenant.seed({ slug, url: provider.url, auth: { type: "per-user" }, ...definition }, { keys });
   return provider;
 }
 

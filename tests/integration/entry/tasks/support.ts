@@ -12,17 +12,16 @@ export const ELICIT = "elicitation/create";
 const RUNNING = ["working", "input_required"];
 
 /** Adds "lab", to which Ada connects her key. */
-export async function addLab({ ada }: Tenant, era: Era): Promise<TaskProvider> {
+export async function addLab(tenant: Tenant, era: Era): Promise<TaskProvider> {
   const lab = await startTaskProvider(era);
   onTestFinished(() => lab.close());
   // A task that is left running would be polled 20 times a second for the rest of the file.
   onTestFinished(async () => {
     const statuses = await Promise.all(lab.jobs.map((job) => job.status().catch(() => "forgotten")));
-    if (statuses.some((status) => RUNNING.includes(status))) await ada.send("DELETE", "providers/lab");
+    if (statuses.some((status) => RUNNING.includes(status))) await tenant.ada.send("DELETE", "providers/lab");
   });
-  await ada.send("PUT", "policy", ALLOW_ALL);
-  await ada.post("providers", { slug: "lab", url: lab.url, auth: { type: "per-user" } });
-  await ada.connect(ADA_KEY, { provider: "lab" });
+  const provider = { slug: "lab", url: lab.url, auth: { type: "per-user" } };
+  await tenant.seed(provider, { keys: { ada: ADA_KEY }, policy: ALLOW_ALL });
   return lab;
 }
 

@@ -15,7 +15,7 @@ export async function teamWithWiki(
   const wiki = await startOAuthProvider(options);
   onTestFinished(() => wiki.close());
   const tenant = gateway.tenant();
-  await tenant.ada.post("providers", { slug: "wiki", url: wiki.url, auth: { type: "oauth" }, ...definition });
+  await tenant.seed({ slug: "wiki", url: wiki.url, auth: { type: "oauth" }, ...definition });
   const callback = `${gateway.runtime.services.links.origin}/connect/${tenant.slug}/wiki/callback`;
   return { wiki, callback, tenant, ada: tenant.ada, bob: tenant.bob, cy: tenant.cy };
 }

@@ -11,7 +11,7 @@ export async function teamWithVendor(gateway: SuiteGateway, habits: Vendor["habi
   onTestFinished(() => vendor.close());
   const tenant = gateway.tenant();
   const { ada, bob } = tenant;
-  await ada.post("providers", { slug: "wiki", url: vendor.url, auth: { type: "oauth", ...auth } });
+  await tenant.seed({ slug: "wiki", url: vendor.url, auth: { type: "oauth", ...auth } });
   return { vendor, tenant, ada, bob };
 }
 

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, vi } from "vitest";
 import { FormBrowser } from "../../../fixtures/form-browser";
 import { Caller, countTests, PASSWORD, Person, SuiteGateway, tenantConfig } from "../../harness";
 import { Program } from "../../harness/command";
+import type { Seed } from "../../harness/seed";
 import { createStorage } from "../../harness/storage";
 import { sql } from "../faults/sql";
 
@@ -47,6 +48,14 @@ export class Replica extends SuiteGateway {
 
   override async stop(): Promise<void> {
     await this.program.stop("SIGKILL");
+  }
+
+  override async seed(tenant: string, { provider, keys = {}, policy }: Seed): Promise<void> {
+    const { ada } = this.tenant(tenant);
+    const { slug } = await ada.post("providers", provider);
+    for (const [name, secret] of Object.entries(keys))
+      await new Person(this, tenant, name).connect(secret, { provider: slug });
+    if (policy) await ada.put("policy", policy);
   }
 
   override async signIn(email: string, password: string, tenant = ""): Promise<Caller> {

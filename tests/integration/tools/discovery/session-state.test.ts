@@ -2,7 +2,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { LIST_CHANGED } from "../../../fixtures/mcp";
 import { StatefulProvider } from "../../../fixtures/provider-with-state";
 import { next, textOf } from "../../entry/relay/support";
-import { ADA_KEY, BOB_KEY, prefixed, seen, TTL, useGateway, type Person } from "../../harness";
+import { ADA_KEY, BOB_KEY, BOTH_KEYS, prefixed, seen, TTL, useGateway, type Person } from "../../harness";
 
 const gateway = useGateway();
 const BASE = ["count", "enable"];
@@ -10,12 +10,12 @@ const ENABLED = [...BASE, "extra"];
 const AUTHS = { none: {}, shared: { secret: BOB_KEY }, "per-user": {} };
 
 async function setUp(type: keyof typeof AUTHS) {
-  const { ada, bob } = gateway.tenant();
+  const tenant = gateway.tenant();
   const server = await new StatefulProvider().listen();
   onTestFinished(() => server.close());
-  await ada.post("providers", { slug: "tracker", url: server.url, auth: { type, ...AUTHS[type] } });
-  if (type === "per-user") await Promise.all([ada.connect(ADA_KEY), bob.connect(BOB_KEY)]);
-  return { server, ada, bob };
+  const keys = type === "per-user" ? BOTH_KEYS : {};
+  await tenant.seed({ slug: "tracker", url: server.url, auth: { type, ...AUTHS[type] } }, { keys });
+  return { server, ada: tenant.ada, bob: tenant.bob };
 }
 
 async function said(person: Person, tool: string): Promise<string> {

@@ -23,10 +23,8 @@ const write = (agent: Agent, args: unknown = {}, thread?: string) =>
   agent.mcp({ thread }).call("tracker__write", args);
 const isHeld = async (call: ReturnType<typeof write>) => approvalIn(await call) !== undefined;
 
-async function markedTeam(rules: object[] = [ALLOW, AFTER], marks: object[] = MARKS) {
-  const team = await teamWith(gateway);
-  await team.ada.put("policy", { rules, marks });
-  return team;
+function markedTeam(rules: object[] = [ALLOW, AFTER], marks: object[] = MARKS) {
+  return teamWith(gateway, rules, {}, {}, marks);
 }
 
 describe("a mark", () => {

@@ -15,16 +15,16 @@ export const APPROVAL_LIFETIME = 900;
 export const UNMANAGED = { everyTenant: { policy: undefined } };
 
 /** Ada and Bob each have `TOOLS` of a trusted "tracker", under these rules. */
-export async function teamWith(
+export function teamWith(
   gateway: SuiteGateway,
   rules: object[] = [],
   definition: Record<string, unknown> = {},
   options: ProviderOptions = {},
+  marks: object[] = [],
 ) {
   const keys = { [ADA_KEY]: TOOLS, [BOB_KEY]: TOOLS };
-  const team = await gateway.team({ trusted: true, ...definition }, { keys, ...options });
-  if (rules.length > 0) await team.ada.put("policy", { rules });
-  return team;
+  const policy = rules.length > 0 ? { rules, marks } : undefined;
+  return gateway.team({ trusted: true, ...definition }, { keys, ...options }, policy);
 }
 
 /** Each tool's permission, or why it is hidden, by upstream name. */
