@@ -1,17 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { SseProvider } from "../../fixtures/sse-provider";
-import {
-  ADA_KEY,
-  ADA_TOOLS,
-  BOB_KEY,
-  BOB_TOOLS,
-  BOTH_KEYS,
-  KEYS,
-  provider,
-  seen,
-  stateOf,
-  useGateway,
-} from "../harness";
+import { ADA_TOOLS, BOB_TOOLS, BOTH_KEYS, KEYS, provider, seen, stateOf, useGateway } from "../harness";
 
 const gateway = useGateway();
 const LIST_ISSUES = "tracker__list_issues";

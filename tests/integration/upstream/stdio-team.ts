@@ -19,7 +19,7 @@ export function program(behaviour: Behaviour = {}): StdioProvider {
 export async function withProgram(tenant: Tenant, behaviour: Behaviour = {}, definition: object = {}) {
   const local = program(behaviour);
   const { ada, bob, cy, ida } = tenant;
-  await ada.post("providers", { slug: "local", ...local.definition, ...definition });
+  await tenant.seed({ slug: "local", ...local.definition, ...definition });
   onTestFinished(async () => void (await ada.send("DELETE", "providers/local")));
   return { local, tenant, ada, bob, cy, ida };
 }

@@ -2,7 +2,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { LIST_CHANGED } from "../../../fixtures/mcp";
 import { StatefulProvider } from "../../../fixtures/provider-with-state";
 import { next, textOf } from "../../entry/relay/support";
-import { ADA_KEY, BOB_KEY, BOTH_KEYS, prefixed, seen, TTL, useGateway, type Person } from "../../harness";
+import { BOB_KEY, BOTH_KEYS, prefixed, seen, TTL, useGateway, type Person } from "../../harness";
 
 const gateway = useGateway();
 const BASE = ["count", "enable"];
