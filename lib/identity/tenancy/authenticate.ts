@@ -79,14 +79,12 @@ export async function principalIn(
   account: Account,
   tenantSlug: string,
 ): Promise<Principal | undefined> {
-  const where = { accountId: account.id, disabled: false };
   const row = await store.db.member.findFirst({
-    where: { ...where, tenant: { slug: tenantSlug, suspendedAt: null } },
+    where: { accountId: account.id, disabled: false, tenant: { slug: tenantSlug } },
+    include: { tenant: { select: { slug: true, suspendedAt: true, suspendedReason: true } } },
   });
-  if (row) return { tenant: { id: row.tenantId, slug: tenantSlug }, member: memberOf(row) };
-
+  if (!row) return undefined;
   // Only its own members learn that a tenant is suspended.
-  const tenant = await store.db.tenant.findFirst({ where: { slug: tenantSlug, members: { some: where } } });
-  if (tenant) refuseIfSuspended(tenant);
-  return undefined;
+  refuseIfSuspended(row.tenant);
+  return { tenant: { id: row.tenantId, slug: tenantSlug }, member: memberOf(row) };
 }
