@@ -4,12 +4,12 @@ import { Budget, type Entry, type PackFiles, type PackLimits } from "./entries";
 import { MANIFEST, pathProblem } from "./paths";
 import { tarEntries, tarGzEntries } from "./tar";
 import { filesOf } from "./tree";
-import { zipEntries } from "./zip";
 
 /** The content decides the format. A plain tar is what some browsers make of a tar.gz that they download. */
-function entriesOf(source: string, archive: Buffer, limits: PackLimits): Promise<Entry[]> {
+async function entriesOf(source: string, archive: Buffer, limits: PackLimits): Promise<Entry[]> {
   const budget = new Budget(source, limits);
-  if (archive.toString("latin1", 0, 2) === "PK") return zipEntries(archive, budget);
+  // Loaded late, since a command on a pack in a folder would spend much of its time on that library.
+  if (archive.toString("latin1", 0, 2) === "PK") return (await import("./zip")).zipEntries(archive, budget);
   if (archive.toString("hex", 0, 2) === "1f8b") return tarGzEntries(archive, budget, limits);
   if (archive.toString("latin1", 257, 262) === "ustar") return tarEntries(archive, budget);
   throw pathProblem(source, "is not a zip or tar.gz archive");
