@@ -1,14 +1,9 @@
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, vi } from "vitest";
-import { FormBrowser } from "../../../fixtures/form-browser";
-import { Caller, countTests, PASSWORD, Person, SuiteGateway, tenantConfig } from "../../harness";
+import { countTests, Person, SuiteGateway, tenantConfig } from "../../harness";
 import { Program } from "../../harness/command";
-import type { Seed } from "../../harness/seed";
-import { createStorage } from "../../harness/storage";
+import type { StartOptions } from "../../harness/gateway";
 import { sql } from "../faults/sql";
-
-export const SWEEP_EVERY = 5;
 
 /** For the tests that take two. */
 const SPARE_TENANTS = 1;
@@ -17,7 +12,6 @@ const SETTINGS = {
   // Long enough that a test which had to wait for one of them fails.
   discovery: { timeout: 100, turnBudget: 100 },
   limits: { failedSignIns: 2 },
-  store: { sweepEvery: SWEEP_EVERY },
 };
 const POLICY = [
   { match: {}, permission: "allow" },
@@ -25,9 +19,34 @@ const POLICY = [
 ];
 const ENV = { TOOLSCOPE_LOG_LEVEL: "debug" };
 
-/** `toolscope serve` as a process of its own. It has no `runtime`, and its clock is the real one. */
+/** One in this process, which is quicker. It keeps time with the other. */
 export class Replica extends SuiteGateway {
-  program!: Program;
+  override start(options: StartOptions = {}): Promise<void> {
+    Object.defineProperty(this, "now", { get: Date.now });
+    return super.start({ ...options, env: ENV });
+  }
+
+  /** The same person, coming in here. */
+  arrivalOf({ tenant, email }: Person): Person {
+    return new Person(this, tenant, email.split("@")[0]!);
+  }
+
+  logged(message: string): any[] {
+    return this.logLines.map((line) => JSON.parse(line)).filter(({ msg }) => msg === message);
+  }
+
+  sql(statement: string, values?: unknown[]): Promise<any[]> {
+    return sql(this.storage!.env.DATABASE_URL!, statement, values);
+  }
+
+  protected get logLines(): string[] {
+    return this.logs;
+  }
+}
+
+/** `toolscope serve`, which shares no memory with the other. It has no `runtime`. */
+export class ReplicaProcess extends Replica {
+  private program!: Program;
   private address = "";
 
   override get url(): string {
@@ -36,7 +55,7 @@ export class Replica extends SuiteGateway {
 
   override async start(): Promise<void> {
     const { folder, env } = this.storage!;
-    const args = ["serve", "--port", "0", "--config", join(folder, "config.json")];
+    const args = ["serve", "--port", "0", "--data-dir", join(folder, "of-the-process")];
     this.program = new Program(args, { ...env, ...ENV });
     const printedAddress = () => {
       const [, url] = /running at (\S+)\n/.exec(this.program.stdout) ?? [];
@@ -50,57 +69,27 @@ export class Replica extends SuiteGateway {
     await this.program.stop("SIGKILL");
   }
 
-  override async seed(tenant: string, { provider, keys = {}, policy }: Seed): Promise<void> {
-    const { ada } = this.tenant(tenant);
-    const { slug } = await ada.post("providers", provider);
-    for (const [name, secret] of Object.entries(keys))
-      await new Person(this, tenant, name).connect(secret, { provider: slug });
-    if (policy) await ada.put("policy", policy);
-  }
-
-  override async signIn(email: string, password: string, tenant = ""): Promise<Caller> {
-    const browser = new FormBrowser({ stopAt: this.url });
-    const { csrfToken } = JSON.parse((await browser.open(`${this.url}/api/auth/csrf`)).text);
-    await browser.submit(`${this.url}/api/auth/callback/credentials`, { csrfToken, email, password });
-    return new Caller(this, tenant, { cookie: browser.cookieFor(this.url) });
-  }
-
-  override browserOf(email: string, tenant = ""): Promise<Caller> {
-    return this.signIn(email, PASSWORD, tenant);
-  }
-
-  /** The same person, coming in here. */
-  arrivalOf({ tenant, email }: Person): Person {
-    return new Person(this, tenant, email.split("@")[0]!);
-  }
-
-  logged(message: string): any[] {
-    const lines = this.program.stderr.split("\n").slice(0, -1);
-    return lines.map((line) => JSON.parse(line)).filter(({ msg }) => msg === message);
-  }
-
-  sql(statement: string, values?: unknown[]): Promise<any[]> {
-    return sql(this.storage!.env.DATABASE_URL!, statement, values);
+  protected override get logLines(): string[] {
+    return this.program.stderr.split("\n").slice(0, -1);
   }
 }
 
 export interface Pair {
   /** The tests take their tenants from this one. */
   readonly first: Replica;
-  readonly second: Replica;
+  readonly second: ReplicaProcess;
 }
 
-/** Two processes that start at once, on one empty database and with one config file. */
+/** Two replicas on one database, in two processes. */
 export function useReplicas(): Pair {
-  const [first, second] = [new Replica(), new Replica()];
+  const [first, second] = [new Replica(), new ReplicaProcess()];
 
   // eslint-disable-next-line no-empty-pattern -- Vitest insists on a pattern before the suite.
   beforeAll(async ({}, suite) => {
-    first.storage = second.storage = await createStorage();
     first.unused = Array.from({ length: countTests(suite) + SPARE_TENANTS }, (_, index) => `t${index + 1}`);
     const tenants = first.unused.map((slug) => tenantConfig(slug, { policy: POLICY }));
-    await writeFile(join(first.storage.folder, "config.json"), JSON.stringify({ ...SETTINGS, tenants }));
-    await Promise.all([first.start(), second.start()]);
+    await first.start({ config: { ...SETTINGS, tenants } });
+    await second.startBeside(first);
   });
   afterAll(async () => {
     await second.stop();

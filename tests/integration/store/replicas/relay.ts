@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { elicit, liveResource, liveTool, says, type Call } from "../../../fixtures/live/provider";
 import {
   accepted,
@@ -14,7 +14,7 @@ import {
 } from "../../entry/relay/support";
 import { calling, comingBack } from "../../entry/relay/resumption";
 import type { Tenant } from "../../harness";
-import type { Pair, Replica } from "./pair";
+import { Replica, type Pair } from "./pair";
 
 const CALL = { name: "wiki__greet", _meta: { progressToken: "t" } };
 const MODERN = { capabilities: EVERYTHING };
@@ -117,13 +117,16 @@ export function relayTests({ first, second }: Pair): void {
   });
 }
 
-export function shutdownTest({ first, second }: Pair): void {
-  it("by SIGTERM, a call that waits there is cancelled at its provider", async () => {
+export function shutdownTest(first: Replica): void {
+  it("in good order, a call that waits there is cancelled at its provider", async () => {
+    const other = new Replica();
+    await other.startBeside(first);
+    onTestFinished(() => other.stop());
     const tenant = first.tenant();
     const wiki = await addLive(tenant, { tools: [liveTool("greet", greet)] });
-    const { result } = await second.arrivalOf(tenant.ada).mcp(MODERN).request("tools/call", CALL);
+    const { result } = await other.arrivalOf(tenant.ada).mcp(MODERN).request("tools/call", CALL);
 
-    expect((await second.program.stop("SIGTERM")).code).toBe(0);
+    await other.stop();
 
     const { error } = await tenant.ada
       .mcp(MODERN)
