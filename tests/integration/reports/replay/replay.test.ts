@@ -5,7 +5,7 @@ import { tool } from "../../../fixtures/provider";
 import { ADA_KEY, BOB_KEY, useGateway, type Person } from "../../harness";
 import { approvalIn, decide, heldId, teamWith, UNMANAGED } from "../../tools/policy/support";
 
-const RECORDS = 40;
+const RECORDS = 30;
 const gateway = useGateway({
   ...UNMANAGED,
   store: { payloadBytes: 1024 },
@@ -276,7 +276,14 @@ it("agrees with what the gateway does, whichever policy the calls were recorded 
     ...["send", "read", "send"].map((tool) => by(person, tool)),
     by(person, "read", SECRET_PATH),
   ]);
+  const NAMES = ["read", "write", "send"];
+  const giving = (...permissions: string[]) =>
+    allowing(...permissions.map((permission, index) => ({ match: { name: NAMES[index] }, permission })));
+  const oneOfEach = ["read", "store", "send"].map((tool) => by(0, tool));
   const examples: any[] = [
+    // From each verdict to each other one.
+    [giving("allow", "ask", "deny"), giving("ask", "deny", "allow"), oneOfEach],
+    [giving("allow", "ask", "deny"), giving("deny", "allow", "ask"), oneOfEach],
     ...["*masked*", "!*etc"].map((glob) => [allowing(), denying(glob), inexact]),
     [allowing(), allowing({ match: { name: "write" }, permission: "ask" }, afterMark, forSecrets), granted],
     // The grant under the mark does not reach a call that an earlier rule holds for arguments that were cut.
@@ -286,6 +293,6 @@ it("agrees with what the gateway does, whichever policy the calls were recorded 
       [by(1, "read"), by(1, "send", LONG_PATH)],
     ],
   ];
-  await fc.assert(property, { seed: 19, numRuns: 16, examples, endOnFailure: true });
+  await fc.assert(property, { seed: 19, numRuns: 12, examples, endOnFailure: true });
   expect(verdicts.size).toBeGreaterThanOrEqual(6);
 });

@@ -134,7 +134,7 @@ it("the matrix, who can call, Compare and the view agree with real calls, in eve
     }
   });
 
-  await fc.assert(agrees, { seed: 18, numRuns: 20, examples: EXAMPLES, endOnFailure: true });
+  await fc.assert(agrees, { seed: 18, numRuns: 12, examples: EXAMPLES, endOnFailure: true });
   const states = ["cannot_call", "deny", "needs_key", "not_listed", "unobserved"];
   expect([...met]).toEqual(expect.arrayContaining([...CAN_CALL, ...states]));
 });

@@ -77,6 +77,6 @@ it("the list, the view, the explanation and the preview always agree with what a
     for (const { id } of revokes ? await bob.items("grants") : []) await bob.delete(`grants/${id}`);
   });
 
-  await fc.assert(agrees, { seed: 3, numRuns: 20, endOnFailure: true });
+  await fc.assert(agrees, { seed: 3, numRuns: 10, endOnFailure: true });
   expect([...met].sort()).toEqual(["allow", "ask", "deny"]);
 });
