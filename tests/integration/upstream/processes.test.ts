@@ -7,7 +7,9 @@ import { operated, program, said, withProgram } from "./stdio-team";
 const PATIENT = { timeout: 50, turnBudget: 50 };
 
 async function expectEnded(pids: (number | string)[]): Promise<void> {
-  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+  for (const pid of pids)
+    await expect.poll(() => isRunning(pid), { message: `${pid} has ended` }).toBe(false);
+  expect(pids.filter(isRunning)).toEqual([]);
 }
 
 describe("on a server with room for two processes", () => {

@@ -239,7 +239,8 @@ describe.skipIf(!HAS_SANDBOX)("a program in the sandbox", () => {
     const ofOtherStore = path.resolve(caches[0], "../../..", randomUUID(), randomUUID());
     mkdirSync(ofOtherStore, { recursive: true });
     const afterUpkeep = async () => {
-      await gateway.runtime.upkeep.run();
+      // Only the first of these is a whole sweep. The others look at this replica's own disk.
+      await gateway.runtime.upkeep.runIfDue();
       return caches.map((cache) => existsSync(cache));
     };
 

@@ -48,22 +48,22 @@ beforeAll(async () => {
   await host.put("members/hosted-caller");
   callers = {
     visitor: gateway.visitor(),
-    operatorSession: await gateway.signIn(operator.email, PASSWORD),
+    operatorSession: await gateway.browserOf(operator.email),
     operatorToken: operator,
     operatorUse: operator.agent,
-    adminSession: await gateway.signIn(ada.email, PASSWORD),
+    adminSession: await gateway.browserOf(ada.email),
     adminToken: ada,
     adminUse: ada.agent,
     adminInThread: await ada.mint({ access: "manage", thread: THREAD }),
     adminInProfile: await ada.mint({ access: "manage", profile: "all" }),
-    auditorSession: await gateway.signIn(ida.email, PASSWORD),
+    auditorSession: await gateway.browserOf(ida.email),
     auditorToken: ida,
-    memberSession: await gateway.signIn(bob.email, PASSWORD),
+    memberSession: await gateway.browserOf(bob.email),
     memberToken: bob,
     memberUse: bob.agent,
     host,
     hostedUse: await host.mint({}, "hosted-caller"),
-    foreignSession: await gateway.signIn(foreigner.email, PASSWORD),
+    foreignSession: await gateway.browserOf(foreigner.email),
     foreignToken: foreigner,
     foreignHost: await foreigner.mint({ access: "host" }),
   };
@@ -147,7 +147,11 @@ function targetsOf({ allowed }: Expectation): [member: string, allowed: readonly
 }
 
 async function changeCount(): Promise<number> {
-  return gateway.runtime.store.db.auditRecord.count({ where: { outcome: "ok" } });
+  const { db } = gateway.runtime.store;
+  const [{ count }] = await db.$queryRaw<
+    [{ count: number }]
+  >`SELECT count(*)::int FROM "AuditRecord" WHERE outcome = 'ok'`;
+  return count;
 }
 
 it("has an expectation for every operation, and for nothing else", () => {

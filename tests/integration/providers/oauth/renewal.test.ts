@@ -4,7 +4,7 @@ import { Gateway, NEGATIVE_TTL, Person, seen, stateOf, useGateway } from "../../
 import { connect, CONNECTION, HOUR, teamWithWiki, textOf } from "./support";
 
 // Overlays outlast tokens here, so that only the calls need a token.
-const gateway = useGateway({ discovery: { ttl: 100 * HOUR } });
+const gateway = useGateway({ discovery: { ttl: 100 * HOUR }, extraTenants: 3 });
 const RAN = "read_page ran";
 
 async function connected() {
@@ -163,44 +163,35 @@ describe("the tokens are revoked", () => {
     return { wiki, attempts };
   }
 
-  it.each<[string, Parameters<typeof disconnectWith>]>([
-    [
-      "the client",
-      [
-        [401, "invalid_client"],
-        [401, "invalid_client"],
-      ],
-    ],
-    ["the access token without a reason", [[200], [404]]],
-    ["to revoke refresh tokens", [[400, "unsupported_token_type"], [200]]],
-  ])("later, if the authorization server refuses %s", async (_, answers) => {
-    const { wiki, attempts } = await disconnectWith(...answers);
-    await expect.poll(attempts).toEqual([1]);
+  it("later, if the authorization server refuses or is down", async () => {
+    const cases = {
+      "refuses the client": await disconnectWith([401, "invalid_client"], [401, "invalid_client"]),
+      "refuses the access token without a reason": await disconnectWith([200], [404]),
+      "refuses to revoke refresh tokens": await disconnectWith([400, "unsupported_token_type"], [200]),
+    };
+    const down = await connected();
+    down.wiki.oidc.intercept = (_, response) => Boolean(response.writeHead(503).end());
+    await down.bob.delete(CONNECTION);
+    await expect.poll(() => gateway.logs.join()).toContain(`"tenant":"${down.bob.tenant}","attempts":1`);
+    down.wiki.oidc.intercept = undefined;
+    const refusing = Object.entries(cases);
+    for (const [message, { attempts }] of refusing) await expect.poll(attempts, { message }).toEqual([1]);
+
     gateway.advance(HOUR / 6);
     await gateway.runtime.upkeep.run();
-    expect(await attempts()).toEqual([1]);
+    for (const [name, { attempts }] of refusing) expect(await attempts(), name).toEqual([1]);
+
     gateway.advance(HOUR);
     await gateway.runtime.upkeep.run();
-    expect([await live(wiki), await attempts()]).toEqual([0, []]);
+    for (const [name, { wiki, attempts }] of refusing)
+      expect([await live(wiki), await attempts()], name).toEqual([0, []]);
+    expect(await live(down.wiki)).toBe(0);
+    expect(await gateway.runtime.store.db.oAuthTokens.count({ where: { tenant: down.bob.tenant } })).toBe(0);
   });
 
   it("as far as they can be, at a server that revokes no access tokens", async () => {
     const { attempts } = await disconnectWith([200], [400, "unsupported_token_type"]);
     await expect.poll(attempts).toEqual([]);
-  });
-
-  it("later, if the authorization server is down", async () => {
-    const { wiki, bob } = await connected();
-    wiki.oidc.intercept = (_, response) => Boolean(response.writeHead(503).end());
-    await bob.delete(CONNECTION);
-    await expect.poll(() => gateway.logs.join()).toContain(`"tenant":"${bob.tenant}","attempts":1`);
-    wiki.oidc.intercept = undefined;
-    gateway.advance(HOUR);
-
-    await gateway.runtime.upkeep.run();
-
-    expect(await live(wiki)).toBe(0);
-    expect(await gateway.runtime.store.db.oAuthTokens.count({ where: { tenant: bob.tenant } })).toBe(0);
   });
 });
 
