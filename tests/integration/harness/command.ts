@@ -10,7 +10,17 @@ export interface Exit {
 }
 
 /** As in vitest.config.ts, the flags save a short-lived server CPU. */
-export const NODE = [process.execPath, "--liftoff-only", "--min-semi-space-size=16"];
+export const FLAGS = ["--liftoff-only", "--no-turbofan", "--min-semi-space-size=16"];
+export const NODE = [process.execPath, ...FLAGS];
+const BIN = resolve("bin/toolscope.js");
+
+/** The developer's own settings must not reach a command. Loading extra certificates would slow each start. */
+export function environmentWith(env: Record<string, string>): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(TOOLSCOPE_|OTEL_|DATABASE_URL|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)/i.test(name),
+  );
+  return { ...Object.fromEntries(inherited), NODE_ENV: "production", ...env };
+}
 
 /** The `toolscope` command as a process. */
 export class Program {
@@ -23,15 +33,11 @@ export class Program {
     args: string[],
     env: Record<string, string> = {},
     cwd?: string,
-    [node, ...script] = [...NODE, resolve("bin/toolscope.js")],
+    [node, ...script] = [...NODE, BIN],
   ) {
-    // The developer's own settings must not reach it. Loading extra certificates would slow each start.
-    const inherited = Object.entries(process.env).filter(
-      ([name]) => !/^(TOOLSCOPE_|OTEL_|DATABASE_URL|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)/i.test(name),
-    );
     this.child = spawn(node!, [...script, ...args], {
       cwd,
-      env: { ...Object.fromEntries(inherited), NODE_ENV: "production", ...env },
+      env: environmentWith(env),
       stdio: ["ignore", "pipe", "pipe"],
     });
     this.child.stdout!.setEncoding("utf8").on("data", (chunk: string) => (this.stdout += chunk));

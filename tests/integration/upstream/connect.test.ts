@@ -2,12 +2,16 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { createInterface } from "node:readline";
-import { json } from "node:stream/consumers";
+import { PassThrough, type Readable, type Writable } from "node:stream";
+import { json, text } from "node:stream/consumers";
+import { finished } from "node:stream/promises";
 import { Client as ClientV2 } from "@modelcontextprotocol/client";
 import { StdioClientTransport as StdioV2 } from "@modelcontextprotocol/client/stdio";
 import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { Bridge } from "../../../lib/entry/connect/bridge";
+import { Endpoint } from "../../../lib/entry/connect/endpoint";
 import { LIFETIME_SECONDS } from "../../../lib/entry/gateway/sessions";
 import { elicit, liveResource, sample } from "../../fixtures/live/provider";
 import { listenOnLoopback } from "../../fixtures/loopback";
@@ -16,7 +20,8 @@ import { tool } from "../../fixtures/provider";
 import { SseProvider } from "../../fixtures/sse-provider";
 import { accepted, addLive, EVERYTHING, textOf } from "../entry/relay/support";
 import { ADA_KEY, BOB_KEY, provider, useGateway } from "../harness";
-import { expectBadInput, run } from "../harness/command";
+import { expectBadInput, FLAGS } from "../harness/command";
+import { runHere } from "../harness/command-here";
 import { operated, withProgram } from "./stdio-team";
 
 const gateway = useGateway({ tenants: { asked: operated("asked") } });
@@ -30,23 +35,50 @@ const REGIONAL = tool("regional", {
 function commandFor(url: string, token: string) {
   return {
     command: process.execPath,
-    args: ["bin/toolscope.js", "connect", url],
+    args: [...FLAGS, "bin/toolscope.js", "connect", url],
     env: { TOOLSCOPE_TOKEN: token },
   };
 }
 
-/** The bridge with a client that hides nothing. A line of output that is not JSON fails the test. */
-function bridge(url: string, token = BOB_KEY) {
+/** Standard input, standard output, and how it ends. */
+interface Running {
+  readonly input: Writable;
+  readonly output: Readable;
+  readonly ended: Promise<{ code: number; stderr: string }>;
+}
+
+function asProcess(url: string, token: string): Running {
   const { command, args, env } = commandFor(url, token);
   const child = spawn(command, args, { env });
   onTestFinished(() => void child.kill("SIGKILL"));
-  const lines: string[] = [];
+  const ended = Promise.all([once(child, "close"), text(child.stderr)]);
+  return {
+    input: child.stdin,
+    output: child.stdout,
+    ended: ended.then(([[code], stderr]) => ({ code, stderr })),
+  };
+}
+
+function inThisProcess(url: string, token: string): Running {
+  const [input, output] = [new PassThrough(), new PassThrough()];
   let stderr = "";
-  createInterface({ input: child.stdout }).on("line", (line) => lines.push(line));
-  child.stderr.on("data", (chunk) => (stderr += chunk));
-  const closed = once(child, "close");
+  const pipes = { input, output, warn: (warning: string) => (stderr += warning) };
+  const stopping = new Promise((stop) => onTestFinished(stop));
+  const running = new Bridge(new Endpoint(new URL(url), token), pipes).run(stopping);
+  return {
+    input,
+    output,
+    ended: running.then(() => finished(output.end())).then(() => ({ code: 0, stderr })),
+  };
+}
+
+/** The bridge with a client that hides nothing. A line of output that is not JSON fails the test. */
+function bridge(url: string, token = BOB_KEY, start = inThisProcess) {
+  const { input, output, ended } = start(url, token);
+  const lines: string[] = [];
+  createInterface({ input: output }).on("line", (line) => lines.push(line));
   const messages = (): any[] => lines.map((line) => JSON.parse(line));
-  const write = (text: string) => child.stdin.write(text);
+  const write = (written: string) => input.write(written);
   const send = (message: object) => write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   let lastId = 100;
 
@@ -63,10 +95,9 @@ function bridge(url: string, token = BOB_KEY) {
     await request("initialize", INITIALIZE);
     send({ method: "notifications/initialized" });
   }
-  async function end() {
-    child.stdin.end();
-    const [code] = await closed;
-    return { code, stderr };
+  function end() {
+    input.end();
+    return ended;
   }
   return { lines, messages, write, send, next, request, initialize, end };
 }
@@ -138,7 +169,7 @@ describe("under the official stdio client", () => {
 describe("the bridge", () => {
   it("answers piped input in full, keeps ids as written, and survives lines that are no messages", async () => {
     const { bob } = await gateway.team();
-    const client = bridge(`${bob.mcp().url}/`, ` Bearer ${bob.agent.credential.token}\n`);
+    const client = bridge(`${bob.mcp().url}/`, ` Bearer ${bob.agent.credential.token}\n`, asProcess);
     const initialize = { jsonrpc: "2.0", id: 1, method: "initialize", params: INITIALIZE };
 
     client.write(`\uFEFF${JSON.stringify(initialize)}\r\n\n{broken\n7\n{"id":2}\n[]\n`);
@@ -184,7 +215,7 @@ describe("the bridge", () => {
 
   it("answers every request whatever is wrong at the other end, never sends one twice, and never shows the token", async () => {
     const endpoint = await provider();
-    const client = bridge(endpoint.url);
+    const client = bridge(endpoint.url, BOB_KEY, asProcess);
     await client.initialize();
     const failure = async (params = {}) =>
       (await client.request("tools/call", { name: "list_issues", ...params })).error.message;
@@ -313,9 +344,9 @@ describe("the bridge", () => {
   it("refuses to start without a token or with a wrong address", async () => {
     const token = { TOOLSCOPE_TOKEN: "a-token" };
     const exits = await Promise.all([
-      run(["connect", "http://127.0.0.1:1/mcp/acme"]),
-      run(["connect", "acme"], token),
-      run(["connect", "http://me:hunter2@127.0.0.1:1/mcp/acme"], token),
+      runHere(["connect", "http://127.0.0.1:1/mcp/acme"]),
+      runHere(["connect", "acme"], token),
+      runHere(["connect", "http://me:hunter2@127.0.0.1:1/mcp/acme"], token),
     ]);
 
     expectBadInput(exits[0], /TOOLSCOPE_TOKEN: is required/);

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { BOB_KEY, BOB_TOOLS, prefixed, seen, useGateway, type Caller } from "../../harness";
 import { expectBadInput, run } from "../../harness/command";
+import { runHere } from "../../harness/command-here";
 
 const gateway = useGateway();
 
@@ -13,7 +14,7 @@ describe("from a shell", () => {
     const { bob } = await gateway.team();
 
     const [text, json] = await Promise.all([
-      run(["tools"], envOf(bob.agent)),
+      runHere(["tools"], envOf(bob.agent)),
       run(["tools", "--json"], envOf(bob)),
     ]);
 
@@ -27,24 +28,26 @@ describe("from a shell", () => {
     await Promise.all([ada.turn(), bob.turn()]);
     tracker.setKey(BOB_KEY, ["other"]);
 
-    expect((await run(["refresh", "--member", bob.email], envOf(ada))).code).toBe(0);
+    expect((await runHere(["refresh", "--member", bob.email], envOf(ada))).code).toBe(0);
     expect(seen(await bob.view()).tools).toEqual(["other"]);
 
-    expect((await run(["evict", "--member", bob.email, "--provider", "tracker"], envOf(ada))).code).toBe(0);
+    expect((await runHere(["evict", "--member", bob.email, "--provider", "tracker"], envOf(ada))).code).toBe(
+      0,
+    );
     expect(await ada.items("overlays")).toMatchObject([{ member: ada.email }]);
   });
 
   it("a missing setting is bad input", async () => {
     const { TOOLSCOPE_TOKEN, ...env } = envOf(gateway.tenant().bob);
 
-    expectBadInput(await run(["tools"], env), /TOOLSCOPE_TOKEN/);
+    expectBadInput(await runHere(["tools"], env), /TOOLSCOPE_TOKEN/);
   });
 
   it("a refusal by the server fails with its reason and no stack trace", async () => {
     const { ida } = gateway.tenant();
     const { detail } = (await ida.send("POST", "overlays/evict", { provider: "tracker" })).body;
 
-    const { code, stderr } = await run(["evict", "--provider", "tracker"], envOf(ida));
+    const { code, stderr } = await runHere(["evict", "--provider", "tracker"], envOf(ida));
 
     expect(code).toBeGreaterThan(0);
     expect(stderr).toContain(detail);

@@ -17,6 +17,7 @@ import {
   useGateway,
 } from "../../harness";
 import { run } from "../../harness/command";
+import { runHere } from "../../harness/command-here";
 import { Scim } from "../../identity/scim/support";
 import { fileWith, OPERATORS, send } from "./sending";
 
@@ -51,7 +52,7 @@ describe("the commands", () => {
     await bob.turn();
     const env = { TOOLSCOPE_URL: gateway.url, TOOLSCOPE_TOKEN: ada.credential.token! };
 
-    const exported = await run(["config", "export"], env);
+    const exported = await runHere(["config", "export"], env);
     const edited = await fileWith(
       `${exported.stdout}      - { match: { name: "\${TOOL}" }, permission: deny }\n`,
     );
@@ -59,11 +60,11 @@ describe("the commands", () => {
     onTestFinished(() => broken.close());
     const withTool = { ...env, TOOL: "watch_issue" };
     const [unset, same, differing, unreachable, foreign] = await Promise.all([
-      run(["config", "check", edited]),
-      run(["config", "diff", await fileWith(exported.stdout)], env),
+      runHere(["config", "check", edited]),
+      runHere(["config", "diff", await fileWith(exported.stdout)], env),
       run(["config", "diff", edited], withTool),
-      run(["config", "diff", edited], { ...withTool, TOOLSCOPE_URL: broken.origin }),
-      run(["config", "apply", await fileWith("tenants:\n  - slug: ops\n")], env),
+      runHere(["config", "diff", edited], { ...withTool, TOOLSCOPE_URL: broken.origin }),
+      runHere(["config", "apply", await fileWith("tenants:\n  - slug: ops\n")], env),
     ]);
 
     expect(unset).toMatchObject({ code: 2, stderr: expect.stringMatching(/line \d+: .*TOOL is not set/) });
@@ -77,7 +78,7 @@ describe("the commands", () => {
     });
     expect(seen(await bob.view()).tools).toEqual(BOB_TOOLS);
 
-    expect(await run(["config", "apply", edited], withTool)).toMatchObject({
+    expect(await runHere(["config", "apply", edited], withTool)).toMatchObject({
       code: 0,
       stdout: expect.stringContaining("1 change applied."),
     });

@@ -3,6 +3,7 @@ import { addressSnippets } from "../../../../components/identity/clients/address
 import { tokenSnippets } from "../../../../components/identity/clients/token-snippets";
 import { ADA_KEY, ADA_TOOLS, BOB_KEY, BOB_TOOLS, Caller, provider, seen, useGateway } from "../../harness";
 import { expectBadInput, run } from "../../harness/command";
+import { runHere } from "../../harness/command-here";
 import { Folder } from "../../harness/folder";
 
 const gateway = useGateway();
@@ -188,7 +189,7 @@ describe("toolscope import", () => {
   it("shares the value that --share names, and refuses a name that the file lacks", async () => {
     const wiki = { url: "https://wiki.test/mcp", headers: { "X-Team": "blue", "X-Door": "483920" } };
     const folder = await Folder.with({ config: { servers: { wiki } } });
-    const sharing = (name: string) => run(["import", "config", "--share", name], {}, folder.path);
+    const sharing = (name: string) => runHere(["import", "config", "--share", name], {}, folder.path);
 
     const { stdout } = await sharing("wiki:X-Team");
 
@@ -205,8 +206,8 @@ describe("toolscope import", () => {
 
     const [json, text, missing] = await Promise.all([
       run(["import", "config", "--json"], {}, folder.path),
-      run(["import", "config"], {}, folder.path),
-      run(["import", "absent"], {}, folder.path),
+      runHere(["import", "config"], {}, folder.path),
+      runHere(["import", "absent"], {}, folder.path),
     ]);
 
     expect(JSON.parse(json.stdout)).toEqual({
@@ -231,7 +232,7 @@ describe("toolscope import", () => {
     });
     const env = { TOOLSCOPE_URL: gateway.url, TOOLSCOPE_TOKEN: ada.credential.token! };
 
-    const exit = await run(
+    const exit = await runHere(
       ["import", "config", "--apply", "--tenant", ada.tenant, "--trusted"],
       env,
       folder.path,

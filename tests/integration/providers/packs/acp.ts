@@ -5,15 +5,16 @@ import { Readable, Writable } from "node:stream";
 import { client, ndJsonStream } from "@agentclientprotocol/sdk";
 import { onTestFinished } from "vitest";
 import { scratch } from "../../../unit/formats/packs/support";
+import { FLAGS } from "../../harness/command";
 
-export const SDK_AGENT = [process.execPath, resolve("tests/fixtures/acp-agent.mjs")];
+export const SDK_AGENT = [process.execPath, ...FLAGS, resolve("tests/fixtures/acp-agent.mjs")];
 
 /** `toolscope pack run` in a new working folder. `args` name the pack and the persona. */
 export async function startRelay(args: string[], agent: string[], env: Record<string, string> = {}) {
   const workdir = join(await scratch(), "work");
   const child = spawn(
     process.execPath,
-    ["bin/toolscope.js", "pack", "run", ...args, "--workdir", workdir, "--", ...agent],
+    [...FLAGS, "bin/toolscope.js", "pack", "run", ...args, "--workdir", workdir, "--", ...agent],
     {
       env: { PATH: process.env.PATH, NODE_ENV: "production", ...env },
     },

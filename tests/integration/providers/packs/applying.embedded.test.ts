@@ -6,6 +6,7 @@ import { apply as applyHere } from "../../../../lib/entry/cli/pack/apply";
 import { DESK, mcpJson, persona, writeFiles, zipOf, type Files } from "../../../fixtures/packs";
 import { saved, scratch } from "../../../unit/formats/packs/support";
 import { expectBadInput, refusal, run } from "../../harness/command";
+import { runHere } from "../../harness/command-here";
 
 const LINKED_FROM = [".claude/skills", ".goose/skills", ".codex/skills"];
 const ENV = { WEB_KEY: "key-of-the-web" };
@@ -23,7 +24,8 @@ async function apply(
   env: Record<string, string> = ENV,
 ) {
   const { pack, workdir } = await prepare(files, present);
-  const again = () => run(["pack", "apply", pack, "--persona", name, "--workdir", workdir, "--json"], env);
+  const again = () =>
+    runHere(["pack", "apply", pack, "--persona", name, "--workdir", workdir, "--json"], env);
   return { pack, workdir, again, exit: await again() };
 }
 
@@ -172,7 +174,7 @@ describe("pack validate and pack show", () => {
     });
 
     const exits = await Promise.all(
-      [["validate"], ["show"], ["show", "--json"]].map((args) => run(["pack", ...args, pack])),
+      [["validate"], ["show"], ["show", "--json"]].map((args) => runHere(["pack", ...args, pack])),
     );
 
     const [validated, shown, json] = exits.map(({ stdout }) => stdout);
@@ -191,7 +193,7 @@ describe("pack validate and pack show", () => {
 
     expectBadInput(await run(["pack", "validate", folder]), /\.plugin\/plugin\.json: there is no such file/);
     expectBadInput(
-      await run(["pack", "show", join(folder, "gone"), "--json"]),
+      await runHere(["pack", "show", join(folder, "gone"), "--json"]),
       /gone: there is no such folder/,
     );
   });

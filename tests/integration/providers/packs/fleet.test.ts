@@ -6,6 +6,7 @@ import { DESK } from "../../../fixtures/packs";
 import { saved, scratch } from "../../../unit/formats/packs/support";
 import { useGateway } from "../../harness";
 import { expectBadInput, run } from "../../harness/command";
+import { runHere } from "../../harness/command-here";
 import { connectClient, SDK_AGENT } from "./acp";
 import { envOf, toolsAt } from "./agents";
 import { installedDesk, liveDesk, SHARED_KEY, slugsAt } from "./team";
@@ -16,7 +17,7 @@ it("pack install uploads a folder, and with --check only shows the difference", 
   const { ada } = gateway.tenant();
   const folder = await saved((await liveDesk()).files);
 
-  const checked = await run(["pack", "install", folder, "--check"], envOf(ada));
+  const checked = await runHere(["pack", "install", folder, "--check"], envOf(ada));
   expect([checked.stdout, await slugsAt(ada, "packs")]).toEqual([
     expect.stringContaining("added persona scout."),
     [],
@@ -36,7 +37,7 @@ it("pack apply takes an installed persona's skills, and its endpoint as the one 
   const { bob } = await installedDesk(gateway.tenant());
   const workdir = join(await scratch(), "work");
   const apply = (name: string) =>
-    run(
+    runHere(
       ["pack", "apply", "test.desk", "--installed", "--persona", name, "--workdir", workdir, "--json"],
       envOf(bob),
     );

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { DESK, mcpJson } from "../../../fixtures/packs";
-import { saved } from "../../../unit/formats/packs/support";
+import { saved, scratch } from "../../../unit/formats/packs/support";
 import { BOB_TOOLS, Caller, prefixed, useGateway } from "../../harness";
-import { connectClient, SDK_AGENT, startRelay } from "./acp";
+import { runHere } from "../../harness/command-here";
+import { connectClient, SDK_AGENT } from "./acp";
 import { envOf, toolsAt } from "./agents";
 
 const gateway = useGateway({ tenants: { narrow: { profiles: [{ slug: "few", tools: ["a__*"] }] } } });
@@ -86,9 +88,14 @@ it("starts nothing with a token that gives no use token", async () => {
   ];
 
   for (const caller of callers) {
-    const { exit, workdir } = await startRelay(await editor(), SDK_AGENT, envOf(caller));
+    const workdir = join(await scratch(), "work");
+    const args = ["pack", "run", ...(await editor()), "--workdir", workdir, "--", ...SDK_AGENT];
 
-    expect(await exit).toMatchObject({ code: 2, stdout: "", stderr: expect.stringMatching(/token|auditor/) });
+    expect(await runHere(args, envOf(caller))).toMatchObject({
+      code: 2,
+      stdout: "",
+      stderr: expect.stringMatching(/token|auditor/),
+    });
     expect(existsSync(workdir)).toBe(false);
   }
 });

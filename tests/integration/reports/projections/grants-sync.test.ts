@@ -5,6 +5,7 @@ import { describe, expect, it } from "vitest";
 import { writesFor } from "../../../../lib/entry/cli/projection/local-file";
 import { BOB_KEY, useGateway } from "../../harness";
 import { Command, expectBadInput, run } from "../../harness/command";
+import { runHere } from "../../harness/command-here";
 import { Folder } from "../../harness/folder";
 
 const SYNC = ["grants", "sync", "--settings", "team.json", "--inventory", "host.json", "--out", "local.json"];
@@ -17,7 +18,7 @@ function hostWith(...ids: string[]) {
 }
 
 const project = (files = {}) => Folder.with({ "team.json": SETTINGS, "host.json": hostWith("a1"), ...files });
-const sync = (folder: Folder, ...flags: string[]) => run([...SYNC, ...flags], {}, folder.path);
+const sync = (folder: Folder, ...flags: string[]) => runHere([...SYNC, ...flags], {}, folder.path);
 const rulesIn = async (folder: Folder) => (await folder.json("local.json")).permissions;
 
 describe("grants sync", () => {
@@ -116,8 +117,8 @@ describe("grants sync", () => {
     const exits = await Promise.all([
       sync(clean, "--hook"),
       sync(absent, "--hook"),
-      sync(clean, "--hook", "--inventory", "missing.json"),
-      sync(clean, "--hook", "--mistyped"),
+      run([...SYNC, "--hook", "--inventory", "missing.json"], {}, clean.path),
+      run([...SYNC, "--hook", "--mistyped"], {}, clean.path),
     ]);
 
     expect(exits).toEqual([
@@ -139,7 +140,7 @@ describe("grants sync", () => {
     // A developer's own git settings may ignore the file everywhere.
     const env = { HOME: folder.path, XDG_CONFIG_HOME: folder.path };
     const inSubfolder = () =>
-      run(["grants", "sync", "--inventory", "host.json"], env, join(folder.path, "src"));
+      runHere(["grants", "sync", "--inventory", "host.json"], env, join(folder.path, "src"));
 
     expect((await inSubfolder()).stderr).toMatch(/git would track .*settings.local.json/);
     await folder.write(".gitignore", ".claude/settings.local*.json");

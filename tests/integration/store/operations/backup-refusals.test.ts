@@ -6,7 +6,8 @@ import { expect, it, onTestFinished } from "vitest";
 import { readEnvironment } from "../../../../lib/entry/server/environment";
 import { restoreBackup } from "../../../../lib/store/maintenance/restore";
 import { filesOf, ROOT_KEY } from "../../../promises/kept-stores";
-import { expectBadInput, run } from "../../harness/command";
+import { expectBadInput } from "../../harness/command";
+import { runHere } from "../../harness/command-here";
 import { createStorage } from "../../harness/storage";
 
 it("a restore names what is wrong with a file or a key, and a backup does not write through a link", async () => {
@@ -27,12 +28,12 @@ it("a restore names what is wrong with a file or a key, and a backup does not wr
   await restore(lines);
   await symlink(file, `${file}.link`);
   const args = ["backup", `${file}.link`, "--data-dir", dataDir];
-  expectBadInput(await run(args, { ...env, TOOLSCOPE_SECRET: ROOT_KEY }), /not a plain file/);
+  expectBadInput(await runHere(args, { ...env, TOOLSCOPE_SECRET: ROOT_KEY }), /not a plain file/);
 });
 
 it("a folder that holds no store is not backed up", async () => {
   expectBadInput(
-    await run(["backup", "nothing.backup", "--data-dir", "no-such-folder"]),
+    await runHere(["backup", "nothing.backup", "--data-dir", "no-such-folder"]),
     /no-such-folder: holds no store/,
   );
 });

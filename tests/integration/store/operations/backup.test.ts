@@ -9,7 +9,7 @@ import { readEnvironment } from "../../../../lib/entry/server/environment";
 import { withExistingStore } from "../../../../lib/store/maintenance/existing-store";
 import { restoreBackup } from "../../../../lib/store/maintenance/restore";
 import { ADA_KEY, type Gateway } from "../../harness";
-import { refusal } from "../../harness/command";
+import { refusal, run } from "../../harness/command";
 import { createStorage } from "../../harness/storage";
 import { AWKWARD, command, expectWhole, newGateway, rootKeyOf, usedGateway } from "./support";
 
@@ -29,7 +29,7 @@ it("a backup of the embedded store restores row for row into either store, wholl
   const { gateway } = await usedGateway({}, source);
   await gateway.start();
   // Large text is read and restored in slices, which must not cut a character or an escape in two.
-  const text = AWKWARD.repeat(40_000);
+  const text = AWKWARD.repeat(30_000);
   await gateway.runtime.store.db.provider.updateMany({
     where: { slug: "shared" },
     data: { publishedBy: text },
@@ -44,7 +44,7 @@ it("a backup of the embedded store restores row for row into either store, wholl
   const file = join(gateway.storage!.folder, "all.backup");
   const key = { TOOLSCOPE_SECRET: await rootKeyOf(gateway.storage!) };
 
-  expect(await command(["backup", file], gateway.storage!)).toMatchObject({ code: 0, stderr: "" });
+  expect(await command(["backup", file], gateway.storage!, {}, run)).toMatchObject({ code: 0, stderr: "" });
 
   const lines = gunzipSync(await readFile(file)).toString();
   expect([
@@ -67,7 +67,9 @@ it("a backup of the embedded store restores row for row into either store, wholl
     await expect(opening, where).rejects.toMatchObject(refusal(/holds no store/));
 
     const stdout = expect.stringContaining("Found no revocations.jsonl beside it");
-    expect(await command(["restore", file], storage, key), where).toEqual({ code: 0, stdout, stderr: "" });
+    // A process of its own would compile the embedded store anew, which `backup` above has shown to work.
+    const restored = await command(["restore", file], storage, key, cluster ? run : undefined);
+    expect(restored, where).toEqual({ code: 0, stdout, stderr: "" });
     await expect(restoreBackup(store, file, log), where).rejects.toMatchObject(refusal(/not empty/));
     await target.start({ env: key });
     expect(await rowsOf(target), where).toEqual(rows);

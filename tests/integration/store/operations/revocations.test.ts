@@ -11,7 +11,7 @@ import {
   tokenOf,
   type Gateway,
 } from "../../harness";
-import { run } from "../../harness/command";
+import { runHere } from "../../harness/command-here";
 import { OAuthClient } from "../../harness/oauth-client";
 import { createStorage } from "../../harness/storage";
 import { decide, heldId } from "../../tools/policy/support";
@@ -120,7 +120,10 @@ it("a restore brings back no access that was taken away after the backup", async
   const target = newGateway();
   const { dataDir, env: targetEnv } = (target.storage = await createStorage());
   const backup = (await readdir(copy)).find((name) => name.endsWith(".backup"))!;
-  const exit = await run(["restore", join(copy, backup), "--data-dir", dataDir], { ...targetEnv, ...env });
+  const exit = await runHere(["restore", join(copy, backup), "--data-dir", dataDir], {
+    ...targetEnv,
+    ...env,
+  });
   expect(exit).toMatchObject({ code: 0, stderr: "" });
   expect(exit.stdout).toMatch(
     /Applied the later revocations in .*revocations\.jsonl:\n +Removed: 1 standing grant,/,

@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, inject, it } from "vitest";
-import { expectBadInput } from "../../harness/command";
+import { expectBadInput, run } from "../../harness/command";
 import { command, expectWhole, rootKeyOf, usedGateway } from "./support";
 
 it("rotate-key encrypts everything anew, and the old key then opens nothing", async () => {
@@ -15,7 +15,8 @@ it("rotate-key encrypts everything anew, and the old key then opens nothing", as
   expectBadInput(await command(["rotate-key"], storage, given), /is using this/);
   await gateway.stop();
 
-  const { code, stdout } = await command(["rotate-key"], storage, given);
+  // A process of its own would compile the embedded store anew.
+  const { code, stdout } = await command(["rotate-key"], storage, given, given && run);
 
   expect([code, stdout]).toEqual([0, expect.stringContaining(`${sealed.length} values`)]);
   await expect(gateway.start({ env: { TOOLSCOPE_SECRET: oldKey } })).rejects.toThrow(/root key/);

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { ADA_TOOLS, Gateway, seen, Tenant, tenantConfig } from "../../harness";
-import { run } from "../../harness/command";
+import { runHere } from "../../harness/command-here";
 import type { Storage } from "../../harness/storage";
 
 /** Text that a careless dump or SQL literal would change. */
@@ -11,7 +11,12 @@ export const AWKWARD = 'it\'s \\ "q" $$ \u2028 \n\r 😀 \\u0000';
 /** Several slices when it is read, and in hexadecimal more than a restore's batch. */
 const LARGE_BYTES = 600_000;
 
-export function command(name: string[], { dataDir, env }: Storage, more: Record<string, string> = {}) {
+export function command(
+  name: string[],
+  { dataDir, env }: Storage,
+  more: Record<string, string> = {},
+  run = runHere,
+) {
   return run([...name, "--data-dir", dataDir], { ...env, ...more });
 }
 
