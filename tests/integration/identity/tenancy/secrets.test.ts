@@ -6,7 +6,6 @@ import {
   ADA_KEY,
   BOB_KEY,
   BOB_TOOLS,
-  KEYS,
   PASSWORD,
   provider,
   secretOf,
@@ -23,9 +22,15 @@ function spellings(secret: string): string[] {
 
 describe("secrets", () => {
   it("are in no row, log line or answer, even when a provider quotes them", async () => {
-    const { tenant, tracker, ada, bob } = await gateway.team();
+    const tenant = gateway.tenant();
+    const { ada, bob } = tenant;
+    const [tracker, wiki] = [await provider(), await provider()];
     const shared = "a-shared-upstream-key";
-    await tenant.addProvider({ keys: KEYS }, { slug: "wiki", auth: { type: "shared", secret: shared } });
+    // Not seeded, since the requests that bring the secrets could leak them too.
+    await ada.post("providers", { slug: "tracker", url: tracker.url, auth: { type: "per-user" } });
+    await ada.post("providers", { slug: "wiki", url: wiki.url, auth: { type: "shared", secret: shared } });
+    await ada.connect(ADA_KEY);
+    await bob.connect(BOB_KEY);
     const { session } = await tenant.join("eve");
     const invitation = await ada.post("invitations", { email: "open@invited.test" });
     const agent = await bob.mint();
