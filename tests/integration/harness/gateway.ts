@@ -143,7 +143,8 @@ export class Gateway {
     const tables = await db.$queryRawUnsafe<{ name: string }[]>(
       "SELECT tablename::text AS name FROM pg_tables WHERE schemaname = 'public'",
     );
-    const columns = tables.map(({ name }) => `ARRAY(SELECT t::text FROM "${name}" t) AS "${name}"`);
+    // As JSON, since the drivers take an array apart a character at a time.
+    const columns = tables.map(({ name }) => `to_json(ARRAY(SELECT t::text FROM "${name}" t)) AS "${name}"`);
     const [dump] = await db.$queryRawUnsafe<[Record<string, string[]>]>(`SELECT ${columns.join()}`);
     for (const rows of Object.values(dump)) rows.sort();
     return dump;

@@ -57,6 +57,7 @@ describe("a suspension", () => {
       provider: () => bob.mcp({ path: "/providers/tracker" }).request("tools/list"),
       api: () => ada.send("GET", "members"),
       browser: () => session.send("POST", "members/me/turns", {}),
+      browserReading: () => session.send("GET", "members/me/tokens"),
       accessToken: () => client.holding(tokens).mcp().request("tools/list"),
       invitation: () =>
         gateway.visitor().send("POST", "/invitation/inspect", { link: secretOf(invitation.url) }),
