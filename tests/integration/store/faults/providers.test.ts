@@ -52,7 +52,10 @@ it("so does an HTTP+SSE stream, and a process that does the same with its output
   const view = await bob.turn();
 
   for (const slug of ["silent", "trickles-comments", "trickling"])
-    expect(seen(view, slug), slug).toMatchObject({ status: "unreachable", failure: "transient" });
+    expect(seen(view, slug), `${slug}: ${stateOf(view, slug).failure?.message}`).toMatchObject({
+      status: "unreachable",
+      failure: "transient",
+    });
   for (const slug of ["floods-one-event", "flooding"])
     expect(stateOf(view, slug).failure?.message, slug).toContain(TOO_LARGE);
   await expect.poll(() => counts.map(({ open }) => open)).toEqual(counts.map(() => 0));
