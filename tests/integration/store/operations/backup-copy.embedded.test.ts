@@ -33,12 +33,8 @@ it("a large store serves while it is backed up, and the backup is of one moment"
   // The backup's draft is opened after its moment, and before any row is read.
   const { chmod } = fs;
   let written = 0;
-  let isPastItsMoment = false as boolean;
   const opening = vi.spyOn(fs, "chmod").mockImplementation(async (file, mode) => {
-    if (/\.backup\.\d+$/.test(String(file))) {
-      isPastItsMoment = true;
-      await ada.put("members/too-late", {});
-    }
+    if (/\.backup\.\d+$/.test(String(file))) await ada.put("members/too-late", {});
     return chmod(file, mode);
   });
   syncBuiltinESMExports();
@@ -46,8 +42,9 @@ it("a large store serves while it is backed up, and the backup is of one moment"
 
   // Each write makes a member and its record, so half of one would show.
   const text = await backupAfter(async () => {
-    const backingUp = upkeep.run().finally(() => (isPastItsMoment = true));
-    while (!isPastItsMoment) await ada.put(`members/during-${written++}`, {});
+    let isDone = false as boolean;
+    const backingUp = upkeep.run().finally(() => (isDone = true));
+    while (!isDone) await ada.put(`members/during-${written++}`, {});
     await backingUp;
   });
 
