@@ -3,29 +3,14 @@ import { isDeepStrictEqual } from "node:util";
 import { structuredPatch } from "diff";
 import { runAtOnce, type Steps } from "../../../core/base/steps";
 import type { ConfigChange } from "../../api/contract/config";
-import { toYaml } from "./export";
 import { mapSecrets } from "./secrets";
 import type { Fields, Item, StoredTenant } from "./stored";
 import { valueAt } from "./values";
+import { yamlOf } from "./yaml-text";
 
 const CONTEXT_LINES = 2;
 /** Beyond it, finding the shortest difference would hold up other requests. */
 const MAX_EDITS = 500;
-const ITEMS_PER_STEP = 50;
-
-/** A long list, such as a policy's rules, is written a part at a time. */
-function* yamlOf(fields: Fields): Steps<string> {
-  let text = "";
-  for (const [name, value] of Object.entries(fields)) {
-    const list: unknown[] = Array.isArray(value) ? value : [];
-    text += toYaml({ [name]: list.length > 0 ? list.slice(0, ITEMS_PER_STEP) : value });
-    for (let start = ITEMS_PER_STEP; start < list.length; start += ITEMS_PER_STEP) {
-      yield;
-      text += toYaml({ [name]: list.slice(start, start + ITEMS_PER_STEP) }).slice(`${name}:\n`.length);
-    }
-  }
-  return text;
-}
 
 function shown(fields: Fields, earlier: Fields): Steps<string> {
   const earlierTokens = (earlier.tokens ?? []) as Fields[];

@@ -1,4 +1,4 @@
-import { stringify } from "yaml";
+import type { Steps } from "../../../core/base/steps";
 import { isRecord } from "../../../core/json/raw";
 import { wordsOf } from "../../../formats/client-config/secrets";
 import type { ExportedConfig } from "../../api/contract/config";
@@ -8,6 +8,7 @@ import { mapSecrets } from "./secrets";
 import { keepingReference } from "./stand-ins";
 import type { Fields, Item, StoredTenant } from "./stored";
 import { mapTexts, valueAt, type Path } from "./values";
+import { yamlOf, yamlOfTenants } from "./yaml-text";
 
 const LISTS: Partial<Record<Kind, string>> = {
   member: "members",
@@ -17,11 +18,6 @@ const LISTS: Partial<Record<Kind, string>> = {
 const LOOKS_LIKE_VARIABLE = /\$\{[A-Za-z_]\w*(:-[^}]*)?\}/g;
 /** They add nothing to a variable's name. */
 const PLAIN_STEPS: readonly Path[number][] = ["auth", "secrets", "headers", "env", "tokens"];
-
-export function toYaml(value: unknown): string {
-  // Many tools read YAML 1.1, in which a bare no is false.
-  return stringify(value, { compat: "yaml-1.1", lineWidth: 0, aliasDuplicateObjects: false });
-}
 
 /** Hands out a name for each secret, such as ACME_TRACKER_SECRET. */
 class VariableNames {
@@ -62,18 +58,20 @@ export interface ExportedTenant extends StoredTenant {
 }
 
 /** `sections` are those that belong to no tenant. */
-export function exportConfig(
+export function* exportConfig(
   tenants: readonly ExportedTenant[],
   sections: Record<string, Fields>,
   isOperator: boolean,
-): ExportedConfig {
+): Steps<ExportedConfig> {
   const names = new VariableNames();
   const comments: string[] = [];
   const file: Fields = {};
   for (const [name, fields] of Object.entries(sections)) {
     if (Object.keys(fields).length > 0) file[name] = asWritten(fields, [], names);
   }
-  file.tenants = tenants.map(({ row: { slug }, items, provided }) => {
+  const entries: Fields[] = [];
+  for (const { row, items, provided } of tenants) {
+    const { slug } = row;
     const entry: Fields = {};
     for (const source of new Set(provided.values()))
       comments.push(`Left out of ${slug}: the members who follow ${source}.`);
@@ -88,9 +86,10 @@ export function exportConfig(
       const list = LISTS[item.kind];
       if (list) ((entry[list] ??= []) as Fields[]).push(written);
       else Object.assign(entry, written);
+      yield;
     }
-    return entry;
-  });
+    entries.push(entry);
+  }
 
   const variables = [...names.taken];
   if (variables.length > 0) {
@@ -98,5 +97,6 @@ export function exportConfig(
       "Where a variable with the default (stored) is not set, the server keeps the value that it has.",
     );
   }
-  return { text: comments.map((line) => `# ${line}\n`).join("") + toYaml(file), variables };
+  const heading = comments.map((line) => `# ${line}\n`).join("");
+  return { text: heading + (yield* yamlOf(file)) + (yield* yamlOfTenants(entries)), variables };
 }

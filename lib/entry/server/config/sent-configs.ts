@@ -102,7 +102,7 @@ export class SentConfigs implements Configs {
     if (tenant !== undefined && tenants.length === 0)
       throw new Problem("not_found", "There is no such tenant.");
     await this.#recordLook(sender, "config.export", tenants);
-    return exportConfig(tenants, sections, isOperator);
+    return runYielding(exportConfig(tenants, sections, isOperator));
   }
 
   async diff(sender: Sender, sent: SentConfig): Promise<ConfigDiff> {
