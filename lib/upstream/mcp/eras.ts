@@ -7,7 +7,6 @@ import { withTasksExtension } from "../../core/mcp/tasks";
 import type { TraceContext } from "../../core/mcp/trace-context";
 import { Fault } from "../fault";
 import type { Target } from "../target";
-import { withMeta } from "./pending";
 import { INPUT_REQUIRED } from "./tool-result";
 import type { OutgoingRequest } from "./transport";
 
@@ -31,24 +30,24 @@ export interface EraRules {
   readonly listensByRequest: boolean;
   /** Closing a request's own stream cancels it, with no notification. */
   readonly cancelsByClosing: boolean;
-  paramsOf(params: RawObject, client: ClientContext, target: Target): RawObject;
+  /** Changes a request's params, and their `_meta`, to what the era wants. */
+  adapt(params: RawObject, meta: RawObject, client: ClientContext, target: Target): void;
   headersOf(method: string, client: ClientContext): OutgoingRequest["headers"];
   /** A request is made again after a result that is not complete, so this throws unless a repeat can carry on from it. */
   checkResult(result: Record<string, unknown>): void;
 }
 
 const CLIENT_INFO = JSON.stringify(IMPLEMENTATION);
-/** It has no rounds of input. */
-const NOT_FOR_LEGACY = ["inputResponses", "requestState"];
 
 const LEGACY: EraRules = {
   remembersClient: true,
   sendsRequests: true,
   listensByRequest: false,
   cancelsByClosing: false,
-  paramsOf(params) {
-    if (!NOT_FOR_LEGACY.some((key) => params.has(key))) return params;
-    return new Map([...params].filter(([key]) => !NOT_FOR_LEGACY.includes(key)));
+  adapt(params) {
+    // It has no rounds of input.
+    params.delete("inputResponses");
+    params.delete("requestState");
   },
   headersOf: (_method, { trace }) => trace,
   checkResult({ resultType }) {
@@ -63,15 +62,12 @@ const MODERN: EraRules = {
   sendsRequests: false,
   listensByRequest: true,
   cancelsByClosing: true,
-  paramsOf(params, { capabilities, logLevel, takesTask }, { relayed }) {
+  adapt(_params, meta, { capabilities, logLevel, takesTask }, { relayed }) {
     const declared = capabilities ? narrowedTo(capabilities, relayed) : declaredInFull(relayed);
-    const envelope: Record<string, RawJson> = {
-      [META.protocolVersion]: `"${MODERN_REVISION}"`,
-      [META.clientInfo]: CLIENT_INFO,
-      [META.clientCapabilities]: takesTask ? withTasksExtension(declared) : declared,
-    };
-    if (logLevel) envelope[META.logLevel] = `"${logLevel}"`;
-    return withMeta(params, envelope);
+    meta.set(META.protocolVersion, `"${MODERN_REVISION}"`);
+    meta.set(META.clientInfo, CLIENT_INFO);
+    meta.set(META.clientCapabilities, takesTask ? withTasksExtension(declared) : declared);
+    if (logLevel) meta.set(META.logLevel, `"${logLevel}"`);
   },
   headersOf: (method, { mirroredHeaders, trace }) => ({ "mcp-method": method, ...mirroredHeaders, ...trace }),
   checkResult({ resultType = "complete", inputRequests, requestState }) {

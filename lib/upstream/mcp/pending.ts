@@ -1,13 +1,5 @@
 // The requests of a session that are under way, and which of them a provider's message belongs to.
-import {
-  isRecord,
-  membersAt,
-  membersOf,
-  objectOf,
-  setMembersAt,
-  type RawJson,
-  type RawObject,
-} from "../../core/json/raw";
+import { isRecord, membersAt, membersOf, objectOf, type RawJson, type RawObject } from "../../core/json/raw";
 import { VIA } from "../../core/mcp/loops";
 import { LISTEN, META, NOTICE } from "../../core/mcp/protocol";
 import { taskNamedIn } from "../../core/mcp/tasks";
@@ -47,20 +39,12 @@ export interface Pending {
   readonly id: number;
   readonly method: string;
   readonly callbacks: Callbacks;
-  /** As they are sent. */
-  readonly params: RawObject;
   /** The progress token that the provider was given. */
   readonly token: unknown;
   /** The caller's own, where that is another. */
   readonly callersToken: RawJson | undefined;
   hasEnded: boolean;
   readonly whenEnded: Set<() => void>;
-}
-
-export function withMeta(params: RawObject, members: Readonly<Record<string, RawJson>>): RawObject {
-  const meta = membersAt(params, "_meta");
-  for (const [key, value] of Object.entries(members)) meta.set(key, value);
-  return new Map(params).set("_meta", objectOf(meta));
 }
 
 export function withCallersToken(message: Message, { callersToken }: Pending): Message {
@@ -91,10 +75,9 @@ export class PendingRequests {
     return [...this.#open.values()].some(({ method }) => !HOUSEKEEPING.test(method));
   }
 
-  /** Clients choose their progress tokens, so two may be equal; the provider then gets one of ours. */
-  begin(method: string, params: RawObject, callbacks: Callbacks, replacesToken: boolean): Pending {
+  /** Clients choose their progress tokens, so two may be equal; the provider then gets one of ours, in `meta`. */
+  begin(method: string, meta: RawObject, callbacks: Callbacks, replacesToken: boolean): Pending {
     const id = ++this.#lastId;
-    const meta = membersAt(params, "_meta");
     const given = meta.get("progressToken");
     const asGiven: unknown = given && JSON.parse(given);
     const isReplaced = given !== undefined && (replacesToken || this.#withToken(asGiven) !== undefined);
@@ -103,14 +86,11 @@ export class PendingRequests {
     if (isReplaced) token = crypto.randomUUID();
     if (isAdded) token = OWN_TOKENS_FROM + id;
     if (isReplaced || isAdded) meta.set("progressToken", JSON.stringify(token));
-    const isUnmarked = callbacks.ownMeta === "none" && meta.delete(VIA);
-    const sent = isReplaced || isAdded || isUnmarked ? new Map(params) : params;
-    if (sent !== params) setMembersAt(sent, "_meta", meta);
+    if (callbacks.ownMeta === "none") meta.delete(VIA);
     const pending: Pending = {
       id,
       method,
       callbacks,
-      params: sent,
       token,
       callersToken: isReplaced ? given : undefined,
       hasEnded: false,

@@ -16,7 +16,7 @@ import { asksForProgress, withOwnMeta } from "./own-progress";
 import type { Peer } from "./peer";
 import type { OwnMeta } from "./pending";
 import type { ClientAnswer, OnRequest } from "./provider-requests";
-import { withTrace, type Session } from "./session";
+import type { Session } from "./session";
 import type { TaskFollower } from "./tasks/follower";
 import { senderOf } from "./tasks/send";
 
@@ -119,8 +119,7 @@ async function relayOnce(
   bounds: Bounds,
   ownMeta: OwnMeta,
 ): Promise<Answer> {
-  const { method, mirroredHeaders, peer, trace } = request;
-  const params = trace ? withTrace(request.params, trace) : request.params;
+  const { method, params, mirroredHeaders, peer, trace } = request;
   const { signal, clock } = bounds;
   const { target, era } = session;
   const budget = new ByteBudget(bounds.resultBytes);
@@ -145,6 +144,7 @@ async function relayOnce(
     capabilities: peer?.capabilities ?? "{}",
     logLevel: peer?.logLevel,
     trace: trace ?? peer?.trace,
+    isOwnTrace: trace !== undefined,
     caller: peer?.client.id,
     ownMeta,
     onRequest,

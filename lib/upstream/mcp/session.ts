@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { asAbortSignal, type Signal } from "../../core/base/abort";
 import { outlineIn } from "../../core/json/outline";
-import { objectOf, type RawJson, type RawObject } from "../../core/json/raw";
+import { membersAt, objectOf, setMembersAt, type RawJson, type RawObject } from "../../core/json/raw";
 import { VIA } from "../../core/mcp/loops";
 import {
   isGreeting,
@@ -19,7 +19,7 @@ import type { Side } from "./dialects";
 import { eraOf, type ClientContext, type EraRules } from "./eras";
 import type { Answer } from "./exchange";
 import { Incoming } from "./incoming";
-import { PendingRequests, withMeta, type Callbacks, type Pending } from "./pending";
+import { PendingRequests, type Callbacks, type Pending } from "./pending";
 import { Recipients } from "./recipients";
 import type { SessionEgress } from "./session-egress";
 import { SessionHistory } from "./session-history";
@@ -42,6 +42,8 @@ export interface RequestOptions extends Callbacks, ClientContext {
   readonly follow?: (answer: Answer) => Promise<Answer>;
   /** Leaves out the marks by which loops are found. */
   readonly isUnmarked?: boolean;
+  /** The trace is Toolscope's own, and replaces the client's in `_meta` on every transport. */
+  readonly isOwnTrace?: boolean;
 }
 
 const MAX_NOTICE_BYTES = 2 ** 20;
@@ -51,9 +53,8 @@ const ANSWER_MS = 30_000;
 const MAX_EARLIER_SECRETS = 8;
 
 /** Where requests have no headers of their own, the trace travels in `_meta`. */
-export function withTrace(params: RawObject, trace: TraceContext): RawObject {
-  const fields = Object.entries(trace).map(([name, value]) => [name, JSON.stringify(value)] as const);
-  return withMeta(params, Object.fromEntries(fields));
+function addTrace(meta: RawObject, trace: TraceContext): void {
+  for (const [name, value] of Object.entries(trace)) meta.set(name, JSON.stringify(value));
 }
 
 /** The field of a result that goes back to the provider as it is. A client gets a request's state only sealed. */
@@ -184,11 +185,15 @@ export class Session {
     const signal =
       method === LISTEN ? AbortSignal.any([asAbortSignal(options.signal), this.ended]) : options.signal;
     signal.throwIfAborted();
-    const traced = trace && isShared ? withTrace(params, trace) : params;
+    const meta = membersAt(params, "_meta");
+    if (trace && (isShared || options.isOwnTrace)) addTrace(meta, trace);
     const { via } = this.target;
-    const marked = via === undefined || options.isUnmarked ? traced : withMeta(traced, { [VIA]: via });
-    const pending = this.#pending.begin(method, marked, options, isShared);
-    const json = requestOf(pending.id, method, era.paramsOf(pending.params, options, this.target));
+    if (via !== undefined && !options.isUnmarked) meta.set(VIA, via);
+    const pending = this.#pending.begin(method, meta, options, isShared);
+    const sent = new Map(params);
+    era.adapt(sent, meta, options, this.target);
+    setMembersAt(sent, "_meta", meta);
+    const json = requestOf(pending.id, method, sent);
     const giveUp = (): void => this.#giveUp(pending);
     signal.addEventListener("abort", giveUp);
     try {
