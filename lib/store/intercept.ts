@@ -1,7 +1,11 @@
 // Steps in between Prisma and its driver. Prisma's own query events would serialize every parameter.
-import type { SqlDriverAdapterFactory, SqlQueryable, Transaction } from "@prisma/driver-adapter-utils";
+import type {
+  SqlDriverAdapterFactory,
+  SqlQuery,
+  SqlQueryable,
+  Transaction,
+} from "@prisma/driver-adapter-utils";
 import { Queues } from "../core/base/queues";
-import { withLongText } from "./long-text";
 
 export interface Step {
   readonly isStatement: boolean;
@@ -10,8 +14,12 @@ export interface Step {
 
 export type Interceptor = <Result>(run: () => Promise<Result>, step: Step) => Promise<Result>;
 
-/** Passes each statement, script and start of a transaction through `around`. */
-export function intercept(factory: SqlDriverAdapterFactory, around: Interceptor): SqlDriverAdapterFactory {
+/** Passes each statement, script and start of a transaction through `around`. `rewrite` gets those that return no rows. */
+export function intercept(
+  factory: SqlDriverAdapterFactory,
+  around: Interceptor,
+  rewrite = (query: SqlQuery): SqlQuery => query,
+): SqlDriverAdapterFactory {
   const { provider, adapterName } = factory;
   const statements = (target: SqlQueryable, isInTransaction: boolean): SqlQueryable => {
     const step: Step = { isStatement: true, isInTransaction };
@@ -22,7 +30,7 @@ export function intercept(factory: SqlDriverAdapterFactory, around: Interceptor)
       provider,
       adapterName,
       queryRaw: (query) => inTurn(() => around(() => target.queryRaw(query), step)),
-      executeRaw: (query) => around(() => target.executeRaw(withLongText(query)), step),
+      executeRaw: (query) => around(() => target.executeRaw(rewrite(query)), step),
     };
   };
   const transaction = (target: Transaction): Transaction => ({

@@ -4,9 +4,10 @@ import { Queues } from "../core/base/queues";
 import type { Changes, Topic } from "./changes";
 import type { Engine } from "./engine";
 import { PrismaClient, type Prisma } from "./generated/client";
-import { intercept } from "./intercept";
+import { intercept, type Interceptor } from "./intercept";
 import type { Keys } from "./keys";
 import type { BackupFolder } from "./maintenance/backup-folder";
+import { withLongText } from "./long-text";
 import { encodeMessage, Messages, type ReplicaMessage } from "./messages";
 import { WriteOutage } from "./outage";
 import { CHANNEL } from "./postgres/replica-channel";
@@ -73,10 +74,11 @@ export class Store {
       (statement) => this.db.$executeRawUnsafe(statement),
       () => changes.announce(undefined),
     );
-    const adapter = intercept(backups?.revocations.adapter ?? engine.adapter, (run, { isStatement }) => {
+    const watch: Interceptor = (run, { isStatement }) => {
       if (isStatement) this.queryCount += 1;
       return engine.condition ? run() : run().catch(this.#writeOutage.noteAndRethrow);
-    });
+    };
+    const adapter = intercept(backups?.revocations.adapter ?? engine.adapter, watch, withLongText);
     // Any other format takes a stack trace for each query, and can repeat its arguments in an error.
     this.db = new PrismaClient({ adapter, errorFormat: "minimal" });
     const writesAtOnce = engine.replicas ? WRITES_PER_TENANT : 1;
