@@ -3,7 +3,14 @@ import { errorCode, Problem } from "../../core/base/problem";
 import { newId } from "../ids";
 import type { Services } from "../services";
 import type { Db } from "../store";
-import { insertRecords, renewLeases, writeRecords, type CallRecord, type Lease } from "./call-records";
+import {
+  insertRecords,
+  renewLeases,
+  writeRecords,
+  type CallRecord,
+  type CallRow,
+  type Lease,
+} from "./call-records";
 import { Journal, journalsIn } from "./journal";
 import { OpenCall, type CallOrigin } from "./open-call";
 import { PARTS, sealPart, sizeOf } from "./payloads";
@@ -43,7 +50,7 @@ export class CallLog {
   #isClosed = false;
 
   readonly #running = new Map<OpenCall, Running>();
-  readonly #ended: CallRecord[] = [];
+  readonly #ended: CallRow[] = [];
   /** The ids of the records above that the database may hold already. */
   readonly #mayBeStored = new Set<string>();
   #waitingPayloadBytes = 0;
@@ -109,24 +116,22 @@ export class CallLog {
   }
 
   /** It never rejects: a call that has run has to be answered, or its client would make it again. */
-  async end(call: OpenCall, outcome: string): Promise<void> {
-    if (this.#isClosed || call.isStillHeld) return;
+  end(call: OpenCall, outcome: string): Promise<void> {
+    if (this.#isClosed || call.isStillHeld) return Promise.resolve();
     // Calls that are never sent cannot be refused for it, and must not fill the memory either.
     if (call.recording && (call.isSent || this.#waitingPayloadBytes < MAX_WAITING_PAYLOAD_BYTES))
       this.#seal(call);
     const { clock, meter } = this.services;
     const milliseconds = Math.round(performance.now() - call.arrivedAt);
     const record = call.toRecord(clock.now(), outcome, milliseconds);
+    const json = JSON.stringify(record);
+    if (!record.payload) record.json = json;
     meter.call(outcome, milliseconds / 1000);
     this.#running.delete(call);
     this.#ended.push(record);
     this.#waitingPayloadBytes += sizeOf(record.payload);
     this.#schedule();
-    try {
-      await (this.#journal?.append(record) ?? this.flush());
-    } catch (error) {
-      this.#logJournalFailure(error);
-    }
+    return this.#journal?.append(json).catch(this.#logJournalFailure) ?? this.flush();
   }
 
   /** Ends a call that has thrown. One that never came to be sent or approved leaves no record. */

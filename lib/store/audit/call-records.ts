@@ -52,7 +52,10 @@ export interface Lease {
   readonly runningUntil: Date;
 }
 
-export type CallRow = CallRecord & Partial<Lease>;
+export interface CallRow extends CallRecord, Partial<Lease> {
+  /** The rest of it as the journal got it, unless it has a payload. */
+  json?: string | undefined;
+}
 
 const TRANSACTION_LIMITS = { maxWait: 30_000, timeout: 120_000 };
 
@@ -62,8 +65,8 @@ export function stageOf({ outcome }: Pick<CallRecord, "outcome">): number {
 }
 
 function tableOf(rows: readonly CallRow[]): Prisma.Sql {
-  const records = rows.map((row) => (row.payload ? { ...row, payload: undefined } : row));
-  return Prisma.sql`json_to_recordset(${JSON.stringify(records)}::text::json) AS call(
+  const records = rows.map((row) => row.json ?? JSON.stringify({ ...row, payload: undefined }));
+  return Prisma.sql`json_to_recordset(${`[${records.join()}]`}::text::json) AS call(
     id uuid, "tenantId" uuid, at float8, actor text, action text, target text, outcome text, detail jsonb,
     "runBy" uuid, "runningUntil" timestamptz
   )`;

@@ -5,7 +5,7 @@ import { mkdir, open, readdir, readFile, rename, rm, type FileHandle } from "nod
 import path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { errorCode } from "../../core/base/problem";
-import { parseOrUndefined } from "../../core/json/raw";
+import { parseOrUndefined, type RawJson } from "../../core/json/raw";
 import { flushFolder } from "../embedded/disk";
 import { lockFolder } from "../embedded/folder-lock";
 import { callRecord, stageOf, type CallRecord } from "./call-records";
@@ -29,9 +29,9 @@ class JournalFile {
   constructor(readonly handle: FileHandle) {}
 
   /** One line, which counts wholly or not at all. The break comes first, to end a line that was torn. */
-  append(records: readonly CallRecord[]): void {
+  append(records: readonly RawJson[]): void {
     this.isEmpty = false;
-    fs.appendFileSync(this.handle.fd, `\n${JSON.stringify(records)}`);
+    fs.appendFileSync(this.handle.fd, `\n[${records.join()}]`);
   }
 }
 
@@ -54,9 +54,9 @@ async function closeFiles({ current, older }: Files): Promise<void> {
 
 /** Two files take turns: one is appended to, while the other's records go to the database. */
 export class Journal {
-  readonly #pending: CallRecord[] = [];
+  readonly #pending: RawJson[] = [];
   #appending: Promise<void> | undefined;
-  readonly #toSync: CallRecord[] = [];
+  readonly #toSync: RawJson[] = [];
   #syncing: Promise<void> | undefined;
   #lastSync: Promise<unknown> = Promise.resolve();
   #nextSyncAt = 0;
@@ -87,7 +87,7 @@ export class Journal {
   }
 
   /** Resolves once the record would survive the end of this process. Calls that run in step share one write. */
-  append(record: CallRecord): Promise<void> {
+  append(record: RawJson): Promise<void> {
     this.#pending.push(record);
     this.#appending ??= afterThisStep().then(() => {
       this.#appending = undefined;
@@ -98,7 +98,7 @@ export class Journal {
 
   /** Resolves once the record would survive a power loss too. All that come before a flush begins share it. */
   appendAndSync(record: CallRecord): Promise<void> {
-    this.#toSync.push(record);
+    this.#toSync.push(JSON.stringify(record));
     this.#syncing ??= this.#syncNext();
     return this.#syncing;
   }
@@ -141,7 +141,7 @@ export class Journal {
     await this.#lastSync;
   }
 
-  async #appendAndSyncNow(records: readonly CallRecord[]): Promise<void> {
+  async #appendAndSyncNow(records: readonly RawJson[]): Promise<void> {
     const file = this.files.current;
     file.append(records);
     await file.handle.datasync();

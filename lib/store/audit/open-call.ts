@@ -1,5 +1,5 @@
 import { newId } from "../ids";
-import type { CallDetail, CallRecord } from "./call-records";
+import type { CallDetail, CallRecord, CallRow } from "./call-records";
 import type { Recording, SealedPayload } from "./payloads";
 
 export type CallOrigin = Pick<CallRecord, "tenantId" | "actor" | "action"> &
@@ -39,7 +39,7 @@ export class OpenCall {
     return (this.#id ??= newId());
   }
 
-  toRecord(at: number, outcome: string, milliseconds?: number): CallRecord {
+  toRecord(at: number, outcome: string, milliseconds?: number): CallRow {
     const { tenantId, actor, action, thread, via, tokenId, client, address } = this.origin;
     const { id, target, provider, tool, rule, policyVersion, asked, approval, cause, payload } = this;
     const detail: CallDetail = {
@@ -60,6 +60,6 @@ export class OpenCall {
       hasPayload: payload && true,
       milliseconds,
     };
-    return { id, tenantId, at, actor, action, target, outcome, detail, payload };
+    return { id, tenantId, at, actor, action, target, outcome, detail, payload, json: undefined };
   }
 }

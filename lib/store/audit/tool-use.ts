@@ -19,12 +19,20 @@ interface UsingCall {
   readonly detail: { readonly provider?: string | undefined; readonly tool?: string | undefined };
 }
 
-interface Use {
+/** Calls by tool. */
+type Counts = Map<string, number>;
+
+/** A tenant's calls on one day. Null stands for all actors together. */
+interface Day {
   readonly tenantId: string;
-  readonly actor: string;
   readonly day: number;
-  readonly tool: string;
-  calls: number;
+  readonly byActor: Map<string | null, Counts>;
+}
+
+function addTo({ byActor }: Day, actor: string | null, tool: string, amount: number): void {
+  let counts = byActor.get(actor);
+  if (!counts) byActor.set(actor, (counts = new Map<string, number>()));
+  counts.set(tool, (counts.get(tool) ?? 0) + amount);
 }
 
 /** Today is not over, so the period reaches back to the start of the day 30 days ago. */
@@ -41,30 +49,38 @@ export async function countUse(
   calls: readonly UsingCall[],
   corrected: readonly UsingCall[],
 ): Promise<void> {
-  const uses = new Map<string, Use>();
+  const days = new Map<string, Day>();
   const add = ({ tenantId, at, actor, action, target, outcome, detail }: UsingCall, amount: number): void => {
     if (action !== CALL || detail.provider === undefined || !SENT.has(outcome)) return;
     const day = Math.floor(at / DAY_MS);
-    const tool = detail.tool ?? target;
-    const key = `${tenantId} ${actor} ${day} ${tool}`;
-    const use = uses.get(key);
-    if (use) use.calls += amount;
-    else uses.set(key, { tenantId, actor, day, tool, calls: amount });
+    const key = tenantId + day;
+    let counted = days.get(key);
+    if (!counted) days.set(key, (counted = { tenantId, day, byActor: new Map() }));
+    addTo(counted, actor, detail.tool ?? target, amount);
+    addTo(counted, null, detail.tool ?? target, amount);
   };
   for (const call of calls) add(call, 1);
   for (const call of corrected) add(call, -1);
-  if (uses.size === 0) return;
+  if (days.size === 0) return;
 
+  const rows = [...days.values()].flatMap(({ tenantId, day, byActor }) =>
+    [...byActor].map(([actor, counts]) => {
+      return { tenantId, day, actor, tools: [...counts.keys()], counts: [...counts.values()] };
+    }),
+  );
+  // Materialized, so that each owner is looked up once and not for each of their tools.
   const upsert = Prisma.sql`
+    WITH used AS MATERIALIZED (
+      SELECT *, CASE
+        WHEN actor IS NULL THEN (SELECT id FROM "Tenant" WHERE id = given."tenantId")
+        ELSE (SELECT id FROM "Member" WHERE "tenantId" = given."tenantId" AND handle = actor)
+      END AS owner
+      FROM json_to_recordset(${JSON.stringify(rows)}::text::json)
+        AS given("tenantId" uuid, day int, actor text, tools text[], counts int[])
+    )
     INSERT INTO "ToolUse" AS old ("tenantId", "ownerId", day, tool, calls)
-    SELECT tenant.id, owner.id, day, tool, sum(calls)
-    FROM json_to_recordset(${JSON.stringify([...uses.values()])}::text::json)
-      AS used("tenantId" uuid, actor text, day int, tool text, calls int)
-    JOIN "Tenant" tenant ON tenant.id = used."tenantId"
-    CROSS JOIN LATERAL (
-      SELECT tenant.id UNION ALL SELECT id FROM "Member" WHERE "tenantId" = tenant.id AND handle = used.actor
-    ) owner
-    GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+    SELECT "tenantId", owner, day, tool, calls FROM used, unnest(tools, counts) AS counted(tool, calls)
+    WHERE owner IS NOT NULL ORDER BY 1, 2, 3, 4
     ON CONFLICT ("tenantId", "ownerId", day, tool) DO UPDATE SET calls = old.calls + excluded.calls`;
   await executeWithLongText(db, upsert);
 }
