@@ -57,6 +57,8 @@ export interface Loaded<Value> {
 interface Entry extends Loaded<unknown> {
   readonly key: CacheKey;
   currentAt: number;
+  /** How many entries had been added when it was last moved to the front. */
+  usedAt: number;
 }
 
 const ENTRY_OVERHEAD_BYTES = 400;
@@ -73,6 +75,7 @@ export class Cache {
   readonly #index = new Map<CacheKey["kind"], Map<CacheKey["tenantId"], Map<string, Entry>>>();
   readonly #entries: LRUCache<Entry, Entry>;
   readonly #loading = new Map<string, { startedAt: number; value: Promise<unknown> }>();
+  #added = 0;
 
   constructor(
     private readonly changes: Changes,
@@ -120,7 +123,7 @@ export class Cache {
     const entry = this.#get(key);
     if (entry) return entry.value as Value;
     const value = compute();
-    if (value !== undefined) this.#set({ key, value, bytes, topics: [], currentAt: 0 });
+    if (value !== undefined) this.#set({ key, value, bytes, topics: [], currentAt: 0, usedAt: 0 });
     return value;
   }
 
@@ -134,6 +137,7 @@ export class Cache {
           bytes: loaded.bytes,
           topics: loaded.topics,
           currentAt: startedAt,
+          usedAt: 0,
         };
         if (loaded.bytes > 0 && this.#isCurrent(fresh)) this.#set(fresh);
         return loaded.value;
@@ -151,13 +155,17 @@ export class Cache {
 
   #get(key: CacheKey): Entry | undefined {
     const entry = this.#byId(key).get(key.id);
-    return entry && this.#entries.get(entry);
+    // Only an addition drops anything, so the order of uses between two additions is not worth keeping.
+    if (!entry || entry.usedAt === this.#added) return entry;
+    entry.usedAt = this.#added;
+    return this.#entries.get(entry);
   }
 
   #set(entry: Entry): void {
     const replaced = this.#get(entry.key);
     if (replaced) this.#entries.delete(replaced);
     this.#entries.set(entry, entry);
+    this.#added += 1;
     // One that is larger than the cache is not taken.
     if (this.#entries.has(entry)) this.#byId(entry.key).set(entry.key.id, entry);
   }

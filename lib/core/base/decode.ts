@@ -9,10 +9,16 @@ interface Options {
   readonly isLossy?: boolean;
 }
 
+/** Making a decoder costs more than reading a short request. */
+const STRICT_UTF_8 = new TextDecoder("utf-8", { fatal: true });
+const LOSSY_UTF_8 = new TextDecoder("utf-8");
+
 /** Turns bytes into text by the Encoding Standard. Returns undefined for invalid bytes or an unknown charset. */
 export function decode(bytes: Uint8Array, { charset, isLossy }: Options = {}): string | undefined {
+  const encoding = getBOMEncoding(bytes) ?? charset;
+  const usual = isLossy ? LOSSY_UTF_8 : STRICT_UTF_8;
   try {
-    return new TextDecoder(getBOMEncoding(bytes) ?? charset, { fatal: !isLossy }).decode(bytes);
+    return (encoding === undefined ? usual : new TextDecoder(encoding, { fatal: !isLossy })).decode(bytes);
   } catch {
     return undefined;
   }

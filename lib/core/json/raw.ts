@@ -91,11 +91,17 @@ export function elementsOf(array: RawJson): RawJson[] {
   return [...eachElementOf(array)];
 }
 
+const PLAIN_KEY = /^[\w./-]*$/;
+
+/** Setting up `JSON.stringify` costs several times what a short key does. */
+function quoted(key: string): RawJson {
+  return PLAIN_KEY.test(key) ? `"${key}"` : JSON.stringify(key);
+}
+
 /** Joined, they are `objectOf(members)`. No value is copied, as it is once a joined text is read. */
 export function objectPiecesOf(members: RawObject): string[] {
   const pieces = ["{"];
-  for (const [key, value] of members)
-    pieces.push(`${pieces.length > 1 ? "," : ""}${JSON.stringify(key)}:`, value);
+  for (const [key, value] of members) pieces.push(`${pieces.length > 1 ? "," : ""}${quoted(key)}:`, value);
   pieces.push("}");
   return pieces;
 }
@@ -103,7 +109,7 @@ export function objectPiecesOf(members: RawObject): string[] {
 export function objectOf(members: RawObject): RawJson {
   let text = "";
   for (const [key, value] of members) {
-    text += `${text ? "," : ""}${JSON.stringify(key)}:${value}`;
+    text += `${text ? "," : ""}${quoted(key)}:${value}`;
   }
   return `{${text}}`;
 }

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { Signal } from "../../core/base/abort";
 import { isAtLeast, type LogLevel } from "../../core/mcp/logging";
 import { marksIn, VIA } from "../../core/mcp/loops";
-import { NOTICE, type Era } from "../../core/mcp/protocol";
+import { META, NOTICE, type Era } from "../../core/mcp/protocol";
 import { isTaskNotice } from "../../core/mcp/tasks";
 import { traceContextIn, type TraceContext } from "../../core/mcp/trace-context";
 import { senderAddressOf } from "../../identity/tenancy/sender-address";
@@ -11,9 +11,10 @@ import { tokenIdOf } from "../../tools/calls/conversation";
 import type { ViewFilter } from "../../tools/view/view-filter";
 import { paramsOf, type Message } from "../../upstream/mcp/messages";
 import type { Identity } from "./authenticate";
-import { clientNameOf } from "./client-name";
+import { clientNameIn } from "./client-name";
 import type { ClientRequest } from "./message";
 import type { Reply } from "./reply";
+import type { SignedSession } from "./sessions";
 
 /** An HTTP request whose sender is known, and whose response is still open. */
 export interface HttpExchange {
@@ -23,6 +24,8 @@ export interface HttpExchange {
   readonly era: Era;
   /** The key of a legacy client's session. */
   readonly session: string | undefined;
+  /** What that client said when it began the session. */
+  readonly handshake: Pick<SignedSession, "clientName" | "declared"> | undefined;
   readonly viewFilter: ViewFilter;
 }
 
@@ -39,11 +42,16 @@ export function inEra({ scope, endpoint, token }: Identity, era: Era): Identity 
 
 /** The scope also gets the marks of the providers that the request has come through, by which loops are found. */
 export function exchangeOf(carrier: HttpExchange, request: ClientRequest): Exchange {
-  const { http, reply, era, session, viewFilter } = carrier;
+  const { http, reply, era, session, handshake, viewFilter } = carrier;
   let { identity } = carrier;
   const via = marksIn(request.meta, VIA);
   if (via.length > 0) identity = { ...identity, scope: { ...identity.scope, via } };
-  return { http, reply, identity, era, session, viewFilter, request };
+  return { http, reply, identity, era, session, handshake, viewFilter, request };
+}
+
+/** A modern client names itself in each request, and a legacy one at its handshake. */
+function clientNameOf({ handshake, request }: HttpExchange & Partial<Exchange>): string | undefined {
+  return handshake ? handshake.clientName : clientNameIn(request?.meta[META.clientInfo]);
 }
 
 export function callerOf(exchange: HttpExchange): Caller {

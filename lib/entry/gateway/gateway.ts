@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { andThen, type Awaitable } from "../../core/base/awaitable";
 import { inStep } from "../../core/base/in-step";
 import { Problem } from "../../core/base/problem";
 import { oneLine } from "../../core/base/text";
@@ -92,22 +93,20 @@ export class Gateway {
       await inStep();
       const identity = await authenticate(this.runtime.services, http);
       this.runtime.tokenUsage.note(identity.token.id);
-      if (http.method === "POST") await this.#post(http, reply, identity);
-      else await this.#serve(http, reply, identity, "");
+      if (http.method !== "POST") return await this.#serve(http, reply, identity, "");
+
+      if (!isJson(http))
+        throw new Problem("unsupported_media_type", "Content-Type must be application/json.");
+      this.#admit(identity);
+      try {
+        const body = readBody(http, this.runtime.services.settings.limits.mcpRequestBytes);
+        await andThen(body, (text) => this.#serve(http, reply, identity, text));
+      } finally {
+        this.#release(identity);
+      }
     } catch (error) {
       if (error instanceof Problem && isForPerson(http)) sendProblemPage(reply.response, error);
       else this.#refuse(reply, "null", error);
-    }
-  }
-
-  async #post(http: IncomingMessage, reply: Reply, identity: Identity): Promise<void> {
-    const { mcpRequestBytes } = this.runtime.services.settings.limits;
-    if (!isJson(http)) throw new Problem("unsupported_media_type", "Content-Type must be application/json.");
-    this.#admit(identity);
-    try {
-      await this.#serve(http, reply, identity, await readBody(http, mcpRequestBytes));
-    } finally {
-      this.#release(identity);
     }
   }
 
@@ -138,7 +137,16 @@ export class Gateway {
     const { era, session, capabilities, revision = "" } = route.client;
     const { provider, profile, listing } = identity.endpoint;
     const viewFilter = { provider, profile, listing, capabilities };
-    const exchange: HttpExchange = { http, reply, identity: inEra(identity, era), era, session, viewFilter };
+    const handshake = session === undefined || found === "unknown" ? undefined : found;
+    const exchange: HttpExchange = {
+      http,
+      reply,
+      identity: inEra(identity, era),
+      era,
+      session,
+      handshake,
+      viewFilter,
+    };
     const requestId = "request" in route ? route.request.id : undefined;
     reply.takesEmptyEvents = revision >= FIRST_REVISION_WITH_EMPTY_EVENTS;
     const isResumable = session !== undefined && (route.kind === "request" || route.kind === "batch");
@@ -187,19 +195,30 @@ export class Gateway {
   }
 
   async #answerBatch(exchange: HttpExchange, requests: ClientRequest[]): Promise<Pieces> {
-    const answers = requests.map((request) =>
-      this.#dispatch(exchangeOf(exchange, request)).catch((error: unknown) =>
-        errorMessage(request.id, failureOf(error, this.runtime.services.log).json),
-      ),
-    );
+    const answers = requests.map(async (request) => {
+      try {
+        return await this.#dispatch(exchangeOf(exchange, request));
+      } catch (error) {
+        return errorMessage(request.id, failureOf(error, this.runtime.services.log).json);
+      }
+    });
     const given = (await Promise.all(answers)).filter((pieces) => pieces !== NO_ANSWER);
     return given.length === 0 ? NO_ANSWER : [`[${given.map((pieces) => pieces.join("")).join(",")}]`];
   }
 
-  async #dispatch(exchange: Exchange): Promise<Pieces> {
+  #dispatch(exchange: Exchange): Awaitable<Pieces> {
+    const { era, request, identity } = exchange;
+    const method = METHODS[era].get(request.method);
+    if (!method) return this.#dispatchExtension(exchange);
+    const counted = COUNTED_AS_CALLS.has(request.method)
+      ? this.runtime.callLimits.count(identity.scope)
+      : undefined;
+    return andThen(counted, () => method(this.runtime, exchange));
+  }
+
+  async #dispatchExtension(exchange: Exchange): Promise<Pieces> {
     const { era, request } = exchange;
-    if (COUNTED_AS_CALLS.has(request.method)) await this.runtime.callLimits.count(exchange.identity.scope);
-    const method = METHODS[era].get(request.method) ?? (await extensionMethod(this.runtime, exchange));
+    const method = await extensionMethod(this.runtime, exchange);
     if (method) return method(this.runtime, exchange);
     const message = `Method not found: ${oneLine(request.method, 100)}`;
     throw new RpcFailure(RPC_ERROR.methodNotFound, message, era === "modern" ? 404 : 200);

@@ -5,7 +5,8 @@ import { Abort, type Signal } from "../../core/base/abort";
 import { oneLine } from "../../core/base/text";
 import { piecesOf } from "../../core/json/outline";
 import { isRecord, membersAt, membersOf, objectOf, type RawJson, type RawObject } from "../../core/json/raw";
-import { capabilityOf, declarationOf, ELICIT, lackedFor } from "../../core/mcp/client-features";
+import { capabilityOf, ELICIT, lackedFor } from "../../core/mcp/client-features";
+import type { LogLevel } from "../../core/mcp/logging";
 import { RPC_ERROR } from "../../core/mcp/protocol";
 import type { CallResult } from "../../tools/calls/results";
 import type { Peer } from "../../upstream/mcp/peer";
@@ -20,10 +21,13 @@ const MAX_ROUNDS = 200;
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
 
-async function peerOf({ services, questions, listeners }: MethodRuntime, exchange: Exchange): Promise<Peer> {
-  const { identity, session, reply, request, viewFilter } = exchange;
+function peerOf(
+  { questions, listeners }: MethodRuntime,
+  exchange: Exchange,
+  logLevel: LogLevel | undefined,
+): Peer {
+  const { identity, session, handshake, reply, request } = exchange;
   const holder = holderOf(identity);
-  const logLevel = session ? (await readNotes(services, identity.scope, session)).logLevel : undefined;
   const canStream = acceptsStream(exchange);
   return {
     client: {
@@ -32,7 +36,7 @@ async function peerOf({ services, questions, listeners }: MethodRuntime, exchang
       betweenCalls: session ? listeners.outletOf(session) : undefined,
     },
     era: "legacy",
-    capabilities: canStream ? declarationOf(viewFilter.capabilities) : "{}",
+    capabilities: canStream && handshake ? handshake.declared : "{}",
     logLevel,
     trace: traceOf(exchange),
     onNotification(message) {
@@ -91,16 +95,12 @@ async function runRounds(
   runtime: MethodRuntime,
   first: Exchange,
   operation: Operation,
-  signal: Signal,
+  { peer, signal }: { peer: Peer; signal: Signal },
+  firstResult: CallResult,
 ): Promise<CallResult> {
   const { services, draining } = runtime;
   const { request } = first;
-  const peer = await peerOf(runtime, first);
-  request.rawParams.delete("requestState");
-  request.rawParams.delete("inputResponses");
-  let result = await sendFirstRound(runtime, first, operation, { peer, signal });
-  if (result.kind === "error" || result.isComplete) return result;
-
+  let result = firstResult;
   const wait = beginPatientWait(first, [signal, draining], services.settings.limits.maxCallTime);
   try {
     for (let round = 0; result.kind === "result" && !result.isComplete; round += 1) {
@@ -129,12 +129,19 @@ export async function relayLegacy(
   exchange: Exchange,
   operation: Operation,
 ): Promise<Pieces> {
-  const { id } = exchange.request;
+  const { request, identity, session } = exchange;
+  const { id, rawParams } = request;
+  rawParams.delete("requestState");
+  rawParams.delete("inputResponses");
   const cancelled = new Abort();
-  const stopListening = runtime.cancellations.listen(exchange.session, id, () => cancelled.abort());
+  const stopListening = runtime.cancellations.listen(session, id, () => cancelled.abort());
   const isUnwanted = (): boolean => cancelled.aborted && acceptsStream(exchange);
   try {
-    const result = await runRounds(runtime, exchange, operation, cancelled);
+    const notes = session ? await readNotes(runtime.services, identity.scope, session) : undefined;
+    const channel = { peer: peerOf(runtime, exchange, notes?.logLevel), signal: cancelled };
+    let result = await sendFirstRound(runtime, exchange, operation, channel);
+    if (result.kind === "result" && !result.isComplete)
+      result = await runRounds(runtime, exchange, operation, channel, result);
     if (isUnwanted()) return NO_ANSWER;
     return result.kind === "error" ? errorMessage(id, result.json) : resultMessage(id, piecesOf(result));
   } catch (error) {

@@ -157,8 +157,9 @@ export class Listeners {
     return {
       onNotification: async (message) => {
         const exchange = this.#bySession.get(session)?.exchange;
-        const notes =
-          exchange && (await readNotes(services, exchange.identity.scope, session).catch(() => undefined));
+        if (!exchange) return;
+        const reading = readNotes(services, exchange.identity.scope, session);
+        const notes = await Promise.resolve(reading).catch(() => undefined);
         if (notes && isWanted(message, false, notes.logLevel ?? "debug")) exchange.reply.notify(message.json);
       },
       onRequest: async (question) => {

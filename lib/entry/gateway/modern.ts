@@ -105,8 +105,9 @@ export function checkParamHeaders(
     if (!agrees) throw mismatch(param.header);
   }
   const unknown: Record<string, string> = {};
-  for (const [name, value] of Object.entries(headers)) {
-    if (name.startsWith("mcp-param-") && typeof value === "string") unknown[name] = value;
+  for (const name of Object.keys(headers)) {
+    const value = name.startsWith("mcp-param-") ? headers[name] : undefined;
+    if (typeof value === "string") unknown[name] = value;
   }
   return unknown;
 }

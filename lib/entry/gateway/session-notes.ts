@@ -1,4 +1,5 @@
 // What a legacy client sets for its session after the handshake, and so cannot be in the session's id.
+import { andThen, type Awaitable } from "../../core/base/awaitable";
 import { logLevelIn, type LogLevel } from "../../core/mcp/logging";
 import { topics } from "../../store/changes";
 import type { Services } from "../../store/services";
@@ -22,23 +23,20 @@ function notesIn(row: { logLevel: string | null; subscriptions: string }): Sessi
 }
 
 /** They are cached by member, so a new session costs no read. */
-export async function readNotes(
+export function readNotes(
   { cache, store }: Services,
   { tenant, member }: Scope,
   session: string,
-): Promise<SessionNotes> {
-  const bySession = await cache.read(
-    { kind: "session-notes", tenantId: tenant.id, id: member.id },
-    async () => {
-      const rows = await store.db.sessionNotes.findMany({ where: { memberId: member.id } });
-      return {
-        value: new Map(rows.map((row) => [row.session, notesIn(row)])),
-        bytes: rows.reduce((sum, row) => sum + ROW_BYTES + 2 * row.subscriptions.length, ROW_BYTES),
-        topics: [topics.sessionNotes(member.id)],
-      };
-    },
-  );
-  return bySession.get(session) ?? NO_NOTES;
+): Awaitable<SessionNotes> {
+  const ofMember = cache.read({ kind: "session-notes", tenantId: tenant.id, id: member.id }, async () => {
+    const rows = await store.db.sessionNotes.findMany({ where: { memberId: member.id } });
+    return {
+      value: new Map(rows.map((row) => [row.session, notesIn(row)])),
+      bytes: rows.reduce((sum, row) => sum + ROW_BYTES + 2 * row.subscriptions.length, ROW_BYTES),
+      topics: [topics.sessionNotes(member.id)],
+    };
+  });
+  return andThen(ofMember, (bySession) => bySession.get(session) ?? NO_NOTES);
 }
 
 /** A member's notes are read together, so both their number and their size are bounded. */

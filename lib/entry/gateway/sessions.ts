@@ -1,4 +1,6 @@
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
+import type { RawJson } from "../../core/json/raw";
+import { declarationOf } from "../../core/mcp/client-features";
 import { CLIENT_CAPABILITIES, type ClientCapability } from "../../core/mcp/protocol";
 import type { Services } from "../../store/services";
 import type { Identity } from "./authenticate";
@@ -9,7 +11,11 @@ export interface ClientSession {
   readonly capabilities: readonly ClientCapability[];
 }
 
-interface SignedSession extends ClientSession {
+export interface SignedSession extends ClientSession {
+  readonly clientName: string | undefined;
+  /** Its capabilities as a provider is told them. */
+  readonly declared: RawJson;
+  readonly binding: string;
   /** Names the session in notes and messages. */
   readonly key: string;
   readonly expiresAt: number;
@@ -19,7 +25,7 @@ interface SignedSession extends ClientSession {
 export type FoundSession = SignedSession | "unknown";
 
 export const LIFETIME_SECONDS = 7 * 86_400;
-const SESSION_BYTES = 300;
+const SESSION_BYTES = 600;
 
 function bindingOf({ scope, endpoint }: Identity): string {
   return `${scope.tenant.id}/${scope.member.id}/${scope.thread}/${endpoint.provider ?? ""}/${endpoint.profile ?? ""}`;
@@ -52,9 +58,17 @@ function verified(services: Services, identity: Identity, id: string): SignedSes
   const expected = Buffer.from(sign(services, identity, content));
   if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
 
-  const [revision = "", flags = "", expiresAt] = content.split(".");
+  const [revision = "", flags = "", expiresAt, , name = ""] = content.split(".");
   const capabilities = CLIENT_CAPABILITIES.filter((_, index) => flags[index] === "1");
-  return { key, revision, capabilities, expiresAt: Number(expiresAt) * 1000 };
+  return {
+    key,
+    revision,
+    capabilities,
+    clientName: Buffer.from(name, "base64url").toString() || undefined,
+    declared: declarationOf(capabilities),
+    binding: bindingOf(identity),
+    expiresAt: Number(expiresAt) * 1000,
+  };
 }
 
 export function findSession(
@@ -63,11 +77,8 @@ export function findSession(
   id: string | string[] | undefined,
 ): FoundSession | undefined {
   if (typeof id !== "string") return undefined;
-  const key = {
-    kind: "session",
-    tenantId: identity.scope.tenant.id,
-    id: `${bindingOf(identity)}/${id}`,
-  } as const;
+  const key = { kind: "session", tenantId: identity.scope.tenant.id, id } as const;
   const session = services.cache.remember(key, SESSION_BYTES, () => verified(services, identity, id));
-  return session && session.expiresAt > services.clock.now() ? session : "unknown";
+  const isOwn = session?.binding === bindingOf(identity);
+  return isOwn && session.expiresAt > services.clock.now() ? session : "unknown";
 }

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import type { Awaitable } from "../../core/base/awaitable";
 import { decode } from "../../core/base/decode";
 import { Problem } from "../../core/base/problem";
 import { ScratchBytes } from "../../core/base/scratch-bytes";
@@ -46,10 +47,15 @@ export async function collect(request: IncomingMessage, maxBytes: number): Promi
 }
 
 /** Refuses as soon as the size is known to be over the limit. */
-export async function readBody(request: IncomingMessage, maxBytes: number): Promise<string> {
+export function readBody(request: IncomingMessage, maxBytes: number): Awaitable<string> {
   const isAllHere = request.complete && request.readableLength > 0 && request.readableLength <= maxBytes;
   // Asking for more than there is gives all of it and ends the stream. Without a size, newer Nodes give one chunk.
-  if (isAllHere) return textOf(request.read(request.readableLength + 1) as Buffer);
+  return isAllHere
+    ? textOf(request.read(request.readableLength + 1) as Buffer)
+    : awaitBody(request, maxBytes);
+}
+
+async function awaitBody(request: IncomingMessage, maxBytes: number): Promise<string> {
   if (Number(request.headers["content-length"]) < LARGE_BYTES)
     return textOf(Buffer.concat(await collect(request, maxBytes)));
 
@@ -70,5 +76,6 @@ export function textOf(body: Uint8Array): string {
 
 /** A request's address without its query, which some monitors add to get past caches. */
 export function pathIn(url = ""): string {
-  return url.split("?", 1)[0] ?? "";
+  const query = url.indexOf("?");
+  return query === -1 ? url : url.slice(0, query);
 }

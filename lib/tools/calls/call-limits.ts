@@ -1,6 +1,7 @@
 import { RateLimiterMemory } from "rate-limiter-flexible";
+import { andThen, type Awaitable } from "../../core/base/awaitable";
 import { Problem } from "../../core/base/problem";
-import { readTenantSetup } from "../../providers/tenant-setup";
+import { readTenantSetup, type TenantSetup } from "../../providers/tenant-setup";
 import type { Services } from "../../store/services";
 import type { Scope } from "../discovery/scope";
 
@@ -12,9 +13,14 @@ export class CallLimits {
   constructor(private readonly services: Services) {}
 
   /** Throws past a limit. A refused call uses up nothing, so a member at their limit takes nothing from the others. */
-  async count({ tenant, member }: Scope): Promise<void> {
-    const setup = await readTenantSetup(this.services, tenant.id);
-    if (setup.memberCallsPerMinute === null && setup.tenantCallsPerMinute === null) return;
+  count(scope: Scope): Awaitable<void> {
+    return andThen(readTenantSetup(this.services, scope.tenant.id), (setup) => {
+      const hasLimit = setup.memberCallsPerMinute !== null || setup.tenantCallsPerMinute !== null;
+      return hasLimit ? this.#countAgainst(setup, scope) : undefined;
+    });
+  }
+
+  async #countAgainst(setup: TenantSetup, { tenant, member }: Scope): Promise<void> {
     const limits = [
       { key: member.id, perMinute: setup.memberCallsPerMinute, whose: "each member" },
       { key: tenant.id, perMinute: setup.tenantCallsPerMinute, whose: "this tenant" },

@@ -1,3 +1,4 @@
+import { andThen, type Awaitable } from "../../core/base/awaitable";
 import { oneLine } from "../../core/base/text";
 import { CONNECTIONS_TOOL, RESUME_TOOL } from "../../core/catalog/names";
 import { mayHoldLinks } from "../../core/catalog/uris";
@@ -32,6 +33,8 @@ import { NO_LONGER_LISTED, storedCall } from "./resume";
 import { searchTools } from "./search-tool";
 import { checkedHeaders, underListedName, withFixedArguments } from "./shaped-call";
 import { HANDED_OVER, TaskCall } from "./task-call";
+
+const OWN_TOOLS = [CONNECTIONS_TOOL, RESUME_TOOL, ...SEARCH_MODE_TOOLS];
 
 interface Found {
   readonly view: View;
@@ -79,7 +82,9 @@ export class Calls {
       const answer = refusal ?? (await this.#markAndSend(view, decided, record));
       if (share && (!record.isSent || answer.neverLeft)) await share.giveBack().catch(this.#logStoreFailure);
 
-      return await this.#record(record, refusal ?? (await this.#filter(found, answer)));
+      return await andThen(refusal ?? this.#filter(found, answer), (handled) =>
+        this.#record(record, handled),
+      );
     } catch (error) {
       await this.log.abandon(record);
       this.tracer?.abandon(record, error);
@@ -87,8 +92,15 @@ export class Calls {
     }
   }
 
-  /** Finds the tool in the caller's view. Toolscope's own tools are answered here. */
-  async #find(caller: Caller, call: Call, record: OpenCall): Promise<Found | Handled> {
+  /** Finds the tool in the caller's view. */
+  #find(caller: Caller, call: Call, record: OpenCall): Promise<Found | Handled> {
+    return OWN_TOOLS.includes(call.name)
+      ? this.#findOwn(caller, call, record)
+      : this.#findListed(caller, call, record);
+  }
+
+  /** Toolscope's own tools are answered here. */
+  async #findOwn(caller: Caller, call: Call, record: OpenCall): Promise<Found | Handled> {
     const { scope, viewFilter } = caller;
     if (viewFilter.provider === undefined && call.name === CONNECTIONS_TOOL) {
       record.target = CONNECTIONS_TOOL;
@@ -177,37 +189,41 @@ export class Calls {
   }
 
   /** Spends the call's approval, if it needs one. Returns undefined if the call may be sent. */
-  async #approve(
-    caller: Caller,
-    view: View,
-    prepared: Decided,
-    record: OpenCall,
-  ): Promise<Handled | undefined> {
-    const { scoped, tool, decision, call, marking } = prepared;
-    const { resumes, taker } = call;
-    if (taker?.handle) return undefined;
-    const onSpent: OnSpent = (db, approval) => this.log.recordSpending(db, record, approval);
-    if (decision.permission === "allow") {
-      const rejection =
-        view.personal.approvals.length > 0 && (await this.#settleEarlier(view, prepared, onSpent));
-      if (rejection) {
-        record.approval = rejection.id;
-        return { result: rejectedResult(rejection), outcome: "refused" };
-      }
-      // A held call that has since become allowed still runs only once.
-      if (
-        resumes === undefined ||
-        (await useUp(this.services, scoped.scope, resumes, roundOf(call), onSpent))
-      )
-        return undefined;
-      return { result: ALREADY_USED, outcome: "refused" };
-    }
+  #approve(caller: Caller, view: View, prepared: Decided, record: OpenCall): Awaitable<Handled | undefined> {
+    const { decision, call } = prepared;
+    if (call.taker?.handle) return undefined;
+    if (decision.permission !== "allow") return this.#ask(caller, view, prepared, record);
+    const mayHaveBeenHeld = view.personal.approvals.length > 0 || call.resumes !== undefined;
+    return mayHaveBeenHeld ? this.#approveAllowed(view, prepared, record) : undefined;
+  }
 
+  #onSpent(record: OpenCall): OnSpent {
+    return (db, approval) => this.log.recordSpending(db, record, approval);
+  }
+
+  async #approveAllowed(view: View, prepared: Decided, record: OpenCall): Promise<Handled | undefined> {
+    const { scoped, call } = prepared;
+    const { resumes } = call;
+    const onSpent = this.#onSpent(record);
+    const rejection = await this.#settleEarlier(view, prepared, onSpent);
+    if (rejection) {
+      record.approval = rejection.id;
+      return { result: rejectedResult(rejection), outcome: "refused" };
+    }
+    // A held call that has since become allowed still runs only once.
+    if (resumes === undefined || (await useUp(this.services, scoped.scope, resumes, roundOf(call), onSpent)))
+      return undefined;
+    return { result: ALREADY_USED, outcome: "refused" };
+  }
+
+  async #ask(caller: Caller, view: View, prepared: Decided, record: OpenCall): Promise<Handled | undefined> {
+    const { scoped, tool, decision, call, marking } = prepared;
+    const { resumes } = call;
     const marks = marking?.marks.filter(({ name }) => decision.cause.marks.includes(name)) ?? [];
     const madeWith = { via: caller.via, client: caller.clientName?.() };
     const asked = { scoped, tool, decision, arguments: argumentsOf(call), round: roundOf(call), resumes };
     const shown = await maskedPreviewOf(decision, asked.arguments, view.state);
-    const admission = await admit(this.services, { ...asked, marks, madeWith, shown }, onSpent);
+    const admission = await admit(this.services, { ...asked, marks, madeWith, shown }, this.#onSpent(record));
     if (admission.kind === "admitted") return undefined;
     if ("approval" in admission) record.approval = admission.approval.id;
     if (admission.kind === "held" && admission.wasPending && call.answersHold) record.isStillHeld = true;
@@ -264,9 +280,12 @@ export class Calls {
   }
 
   /** Turns the provider's result into the caller's. */
-  async #filter({ view, listed }: Found, answer: Handled): Promise<Handled> {
+  #filter(found: Found, answer: Handled): Awaitable<Handled> {
     const { result, outcome } = answer;
-    if (!result || !mayHoldLinks(outlineOf(result))) return answer;
+    return result && mayHoldLinks(outlineOf(result)) ? this.#withLinks(found, { result, outcome }) : answer;
+  }
+
+  async #withLinks({ view, listed }: Found, { result, outcome }: Answered): Promise<Handled> {
     const links = await this.views.contentOf(view).linksOf(listed.scoped).catch(this.#logStoreFailure);
     return { result: withLinks(result, "toolResult", links), outcome };
   }

@@ -1,3 +1,4 @@
+import type { Awaitable } from "../../core/base/awaitable";
 import { RPC_ERROR, type Era } from "../../core/mcp/protocol";
 import { isIssued, isPerMember } from "../../core/schemas/provider";
 import type { Credential } from "../../providers/credentials";
@@ -105,20 +106,17 @@ export class Forwarder {
     return this.#answered(view, scoped, answer, internalError);
   }
 
-  async #answered(
-    view: View,
-    scoped: ScopedProvider,
-    answer: CallOutcome,
-    refuse: Refuse,
-  ): Promise<Answered> {
+  #answered(view: View, scoped: ScopedProvider, answer: CallOutcome, refuse: Refuse): Awaitable<Answered> {
     switch (answer.kind) {
       case "result":
         return { result: answer, outcome: answer.isError ? "error" : "ok" };
       case "error":
         return { result: answer, outcome: "error" };
       case "rejected":
-        await this.discovery.recordRejection(scoped, answer);
-        return { result: credentialError(view, scoped, answer.message, refuse), outcome: "rejected" };
+        return this.discovery.recordRejection(scoped, answer).then(() => ({
+          result: credentialError(view, scoped, answer.message, refuse),
+          outcome: "rejected",
+        }));
       case "transient":
       case "permanent":
         if (scoped.credential?.oauth && answer.challenge?.isInsufficientScope) {

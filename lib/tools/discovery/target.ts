@@ -67,6 +67,8 @@ export function secretsOf(provider: Provider, credential: Credential): Redacted 
 
 interface Marks extends LoopCheck {
   readonly via: string;
+  /** That mark as a list in JSON, for a request that has come through no other. */
+  readonly onlyVia: string;
 }
 
 const marksFor = new WeakMap<Provider, Marks>();
@@ -75,7 +77,13 @@ function marksOf({ tenant }: Scope, provider: Provider): Marks {
   let marks = marksFor.get(provider);
   if (!marks) {
     const sources = [markOf(SOURCES, tenant.id), markOf(SOURCES, provider.id)];
-    marks = { sources, message: describeLoop(tenant.slug, provider.slug), via: markOf(VIA, provider.id) };
+    const via = markOf(VIA, provider.id);
+    marks = {
+      sources,
+      message: describeLoop(tenant.slug, provider.slug),
+      via,
+      onlyVia: JSON.stringify([via]),
+    };
     marksFor.set(provider, marks);
   }
   return marks;
@@ -131,7 +139,7 @@ export function targetOf(
     relayed: relayedBy(provider.definition),
     revision: provider.definition.revision,
     loop,
-    via: JSON.stringify([...(scoped.scope.via ?? []), loop.via]),
+    via: scoped.scope.via ? JSON.stringify([...scoped.scope.via, loop.via]) : loop.onlyVia,
     onListChanged,
   };
 }

@@ -1,3 +1,4 @@
+import { andThen, type Awaitable } from "../../core/base/awaitable";
 import { forEachYielding } from "../../core/base/steps";
 import { textOfInstructions, textOfTool } from "../../core/catalog/pinned-text";
 import type { HiddenTool, Source, Tool } from "../../core/catalog/toolset";
@@ -116,13 +117,24 @@ function readPinnedToolset(
   });
 }
 
-export async function readSection(services: Services, inputs: SectionInputs): Promise<Section> {
-  const { setup, scoped } = inputs;
-  const toolset = await readToolset(services, setup, refOf(inputs));
-  const bytes = DECISION_BYTES * (1 + toolset.tools.length);
-  const key: CacheKey = { kind: "decisions", tenantId: setup.id, id: decisionsKey(inputs) };
-  const decisions = services.cache.remember(key, bytes, () => new Map<string, Decision>());
-  const pin = scoped.provider.definition.pinned ? await readPin(services, setup, scoped.provider) : undefined;
+async function pinnedSection(
+  services: Services,
+  inputs: SectionInputs,
+  toolset: IndexedToolset,
+  decisions: Map<string, Decision>,
+): Promise<Section> {
+  const pin = await readPin(services, inputs.setup, inputs.scoped.provider);
   const served = pin ? await readPinnedToolset(services, inputs, toolset, pin) : toolset;
   return new Section(inputs, served, decisions, pin);
+}
+
+export function readSection(services: Services, inputs: SectionInputs): Awaitable<Section> {
+  const { setup, scoped } = inputs;
+  return andThen(readToolset(services, setup, refOf(inputs)), (toolset) => {
+    const bytes = DECISION_BYTES * (1 + toolset.tools.length);
+    const key: CacheKey = { kind: "decisions", tenantId: setup.id, id: decisionsKey(inputs) };
+    const decisions = services.cache.remember(key, bytes, () => new Map<string, Decision>());
+    if (scoped.provider.definition.pinned) return pinnedSection(services, inputs, toolset, decisions);
+    return new Section(inputs, toolset, decisions, undefined);
+  });
 }

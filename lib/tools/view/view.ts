@@ -1,3 +1,4 @@
+import { andThen, type Awaitable } from "../../core/base/awaitable";
 import type { Status } from "../../core/base/fields";
 import { forEachYielding } from "../../core/base/steps";
 import { providerSlugIn } from "../../core/catalog/names";
@@ -101,12 +102,12 @@ export class View {
     return this.viewFilter.provider === undefined ? tool.joinedName : tool.listedName;
   }
 
-  sectionOf(scoped: ScopedProvider): Promise<Section> {
+  sectionOf(scoped: ScopedProvider): Awaitable<Section> {
     return readSection(this.services, { setup: this.state.setup, scoped, personal: this.personal });
   }
 
   /** While the credential stands rejected, the list that it had. Today's policy decides on it. */
-  sectionBeforeRejection(scoped: ScopedProvider): Promise<Section> | undefined {
+  sectionBeforeRejection(scoped: ScopedProvider): Awaitable<Section> | undefined {
     const hash = hashBeforeRejection(scoped);
     if (hash === undefined) return undefined;
     const catalog = { provider: scoped.provider, source: "overlay", hash } as const;
@@ -138,13 +139,21 @@ export class View {
   }
 
   /** The tool that a call with this name is for. Besides a listed one, it may be a widget's or a rejected key's. */
-  async find(name: string): Promise<FoundTool | undefined> {
+  find(name: string): Awaitable<FoundTool | undefined> {
     const provider = providerOfCall(this.state.setup, this.viewFilter, name);
     if (!provider) return this.viewFilter.provider === undefined ? this.#findForWidget(name) : undefined;
     const scoped = this.state.scopedProviderOf(provider);
-    const section = await this.sectionOf(scoped);
-    const tool = this.#named(section, name);
-    if (tool) return this.#ifUsable(section, scoped, tool);
+    return andThen(this.sectionOf(scoped), (section) => {
+      const tool = this.#named(section, name);
+      return tool ? this.#ifUsable(section, scoped, tool) : this.#findUnlisted(section, scoped, name);
+    });
+  }
+
+  async #findUnlisted(
+    section: Section,
+    scoped: ScopedProvider,
+    name: string,
+  ): Promise<FoundTool | undefined> {
     // A widget knows nothing of a new name.
     if (this.viewFilter.provider !== undefined && section.toolset.byUpstreamName.has(name))
       return this.#findForWidget(name);

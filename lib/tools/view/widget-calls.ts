@@ -1,4 +1,5 @@
 // A widget calls its provider's tools by their own names, which a joined endpoint does not list.
+import type { Awaitable } from "../../core/base/awaitable";
 import type { Tool } from "../../core/catalog/toolset";
 import type { ScopedProvider } from "../discovery/scope";
 import type { Section } from "./section";
@@ -7,7 +8,7 @@ import type { Section } from "./section";
 interface Sections {
   scopedProviders(): readonly ScopedProvider[];
   sectionOf(scoped: ScopedProvider): Section | undefined | Promise<Section | undefined>;
-  sectionBeforeRejection(scoped: ScopedProvider): Promise<Section> | undefined;
+  sectionBeforeRejection(scoped: ScopedProvider): Awaitable<Section> | undefined;
   hiddenOf(section: Section, scoped: ScopedProvider, tool: Tool): unknown;
 }
 

@@ -86,14 +86,15 @@ function unanswered(response: EgressResponse): Fault {
 }
 
 /** Reads a request's answer. Whatever else comes with it goes to `onOther`. */
-export async function readAnswer(
+export function readAnswer(
   response: EgressResponse,
   requestId: number,
   budget: ByteBudget,
   onOther: Receive,
   cursor?: Cursor,
 ): Promise<Answer> {
-  if (response.statusCode >= 300) throw await faultOfStatus(response, requestId);
+  if (response.statusCode >= 300)
+    return faultOfStatus(response, requestId).then((fault) => Promise.reject(fault));
 
   return new Promise((resolve, reject) => {
     let isAnswered = false;

@@ -1,3 +1,4 @@
+import type { Awaitable } from "../../core/base/awaitable";
 import type { RawJson } from "../../core/json/raw";
 import type { Era } from "../../core/mcp/protocol";
 import type { Settings } from "../../core/schemas/settings";
@@ -65,13 +66,13 @@ export class SessionKeeper {
     }
   }
 
-  #take(target: Target, need: Need): Promise<Session> {
+  #take(target: Target, need: Need): Awaitable<Session> {
     const wantsLegacy = need.era === "legacy" && this.#mayUseLegacySide(target, need);
     const taking = wantsLegacy ? this.#takeLegacy(target, need) : this.#takeSide(target, "newest", need);
-    return taking.catch(withoutSession);
+    return taking instanceof Promise ? taking.catch(withoutSession) : taking;
   }
 
-  #takeSide(target: Target, side: Side, { catalogHash }: Need): Promise<Session> {
+  #takeSide(target: Target, side: Side, { catalogHash }: Need): Awaitable<Session> {
     return this.pool.take(target, side, catalogHash);
   }
 

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { andThen, type Awaitable } from "../../core/base/awaitable";
 import type { Clock } from "../../core/base/clock";
 import type { Settings } from "../../core/schemas/settings";
 import type { Egress } from "../egress/egress";
@@ -40,6 +41,19 @@ interface Pooled {
 
 function keyOf(sessionKey: string, side: Side): string {
   return side === "newest" ? sessionKey : `${sessionKey} ${side}`;
+}
+
+function handOut(
+  { session, ready }: Pooled,
+  target: Target,
+  catalogHash: string | undefined,
+): Awaitable<Session> {
+  session.catalogHash ??= catalogHash;
+  session.useCredentialOf(target);
+  return andThen(session.isEstablished ? undefined : ready, () => {
+    session.listen();
+    return session;
+  });
 }
 
 /** The sessions that this process holds with providers, one for each session key and side. */
@@ -116,27 +130,26 @@ export class SessionPool {
   }
 
   /** The target's session. One that began under another list than `catalogHash` is replaced if nothing is lost by that. */
-  async take(target: Target, side: Side, catalogHash: string | undefined): Promise<Session> {
-    let pooled = this.#current(target, side);
-    if (!pooled || !(pooled.session.hasListed(catalogHash) || pooled.session.holdsState)) {
-      const session = this.#create(target, side);
-      const { limits, discovery } = this.settings;
-      const seconds = target.program ? limits.processStart : discovery.timeout;
-      // Callers share this handshake, so none of them can cancel it.
-      const ready = withTimeLimit(seconds, undefined, (signal) => this.#greet(session, signal)).catch(
-        (error: unknown) => {
-          const isTooSlow = target.program && faultOf(error).facts.hasTimedOut;
-          throw isTooSlow ? new Fault("transient", `The process did not start within ${seconds} s.`) : error;
-        },
-      );
-      pooled = { session, ready };
-      this.#keep(pooled);
-    }
-    pooled.session.catalogHash ??= catalogHash;
-    pooled.session.useCredentialOf(target);
-    if (!pooled.session.isEstablished) await pooled.ready;
-    pooled.session.listen();
-    return pooled.session;
+  take(target: Target, side: Side, catalogHash: string | undefined): Awaitable<Session> {
+    const pooled = this.#current(target, side);
+    const fits = pooled && (pooled.session.hasListed(catalogHash) || pooled.session.holdsState);
+    return fits ? handOut(pooled, target, catalogHash) : this.#takeNew(target, side, catalogHash);
+  }
+
+  async #takeNew(target: Target, side: Side, catalogHash: string | undefined): Promise<Session> {
+    const session = this.#create(target, side);
+    const { limits, discovery } = this.settings;
+    const seconds = target.program ? limits.processStart : discovery.timeout;
+    // Callers share this handshake, so none of them can cancel it.
+    const ready = withTimeLimit(seconds, undefined, (signal) => this.#greet(session, signal)).catch(
+      (error: unknown) => {
+        const isTooSlow = target.program && faultOf(error).facts.hasTimedOut;
+        throw isTooSlow ? new Fault("transient", `The process did not start within ${seconds} s.`) : error;
+      },
+    );
+    const pooled = { session, ready };
+    this.#keep(pooled);
+    return handOut(pooled, target, catalogHash);
   }
 
   /** The handshake of the target's process, if that is still starting. */
