@@ -93,8 +93,10 @@ export class Gateway {
       await inStep();
       const identity = await authenticate(this.runtime.services, http);
       this.runtime.tokenUsage.note(identity.token.id);
-      if (http.method !== "POST") return await this.#serve(http, reply, identity, "");
-
+      if (http.method !== "POST") {
+        await this.#serve(http, reply, identity, "");
+        return;
+      }
       if (!isJson(http))
         throw new Problem("unsupported_media_type", "Content-Type must be application/json.");
       this.#admit(identity);

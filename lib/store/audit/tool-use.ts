@@ -53,7 +53,7 @@ export async function countUse(
   const add = ({ tenantId, at, actor, action, target, outcome, detail }: UsingCall, amount: number): void => {
     if (action !== CALL || detail.provider === undefined || !SENT.has(outcome)) return;
     const day = Math.floor(at / DAY_MS);
-    const key = tenantId + day;
+    const key = `${tenantId} ${day}`;
     let counted = days.get(key);
     if (!counted) days.set(key, (counted = { tenantId, day, byActor: new Map() }));
     addTo(counted, actor, detail.tool ?? target, amount);

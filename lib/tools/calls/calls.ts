@@ -4,20 +4,18 @@ import { CONNECTIONS_TOOL, RESUME_TOOL } from "../../core/catalog/names";
 import { mayHoldLinks } from "../../core/catalog/uris";
 import { outlineOf } from "../../core/json/outline";
 import { membersOf } from "../../core/json/raw";
-import type { CallFacts } from "../../core/policy/call-facts";
 import { SEARCH_MODE_TOOLS, SEARCH_TOOL } from "../../core/search/names";
 import type { CallLog, OpenCall } from "../../store/audit/call-log";
 import { CALL } from "../../store/audit/values";
 import type { Services } from "../../store/services";
-import { admit, allowRound, giveBack, settle, useUp, type OnSpent } from "../approvals/admission";
-import { approvalsOf, type Rejection } from "../approvals/standing";
+import { allowRound, giveBack } from "../approvals/admission";
 import { usableCredentialOf } from "../discovery/scope";
 import type { ToolSearch } from "../search/tool-search";
 import { readCallFacts } from "../view/call-facts";
 import { isInSearchMode } from "../view/search-mode";
 import { providerOfCall, type FoundTool, type View } from "../view/view";
 import type { Views } from "../view/views";
-import { ALREADY_USED, notAdmitted, rejectedResult } from "./approval-results";
+import { Approving, type Decided } from "./approving";
 import { argumentsOf, originOf, roundIn, roundOf, type Call, type Caller, type Handled } from "./call";
 import type { CallTracer } from "./call-tracer";
 import { describeConnections } from "./connections-tool";
@@ -25,7 +23,6 @@ import { deniedCall } from "./denied-call";
 import { credentialError, type Answered, type PreparedCall, type Forwarder } from "./forward";
 import { Marking } from "./marking";
 import { isFoundAs, namedCall, noSuchTool, refusalOfNamedCall } from "./named-call";
-import { maskedPreviewOf } from "./payload";
 import { QuotaShare } from "./quotas";
 import { noteCause, noteDecision, noteTool, noteUnlisted } from "./record-notes";
 import { withLinks, type CallResult } from "./results";
@@ -43,14 +40,10 @@ interface Found {
   readonly call: Call;
 }
 
-/** A call with its own decision. It has the rest where its tenant defines marks. */
-interface Decided extends PreparedCall {
-  readonly marking?: Marking | undefined;
-  readonly facts?: CallFacts;
-}
-
 /** The one path of a tool call. A stage that returns an outcome ends the call there. */
 export class Calls {
+  readonly #approving: Approving;
+
   constructor(
     private readonly services: Services,
     private readonly views: Views,
@@ -58,7 +51,9 @@ export class Calls {
     private readonly log: CallLog,
     private readonly search: ToolSearch,
     private readonly tracer?: CallTracer,
-  ) {}
+  ) {
+    this.#approving = new Approving(services, log);
+  }
 
   /** Returns undefined if the caller cannot see the tool, whatever the reason. */
   async call(caller: Caller, request: Call): Promise<CallResult | undefined> {
@@ -78,7 +73,8 @@ export class Calls {
       if ("outcome" in decided) return await this.#record(record, decided);
 
       const share = QuotaShare.of(this.services, decided);
-      const refusal = (share && (await share.take())) ?? (await this.#approve(caller, view, decided, record));
+      const refusal =
+        (share && (await share.take())) ?? (await this.#approving.approve(caller, view, decided, record));
       const answer = refusal ?? (await this.#markAndSend(view, decided, record));
       if (share && (!record.isSent || answer.neverLeft)) await share.giveBack().catch(this.#logStoreFailure);
 
@@ -186,63 +182,6 @@ export class Calls {
     // A header that mirrors no argument could stand for one that was judged.
     const passedOn = listed.forCall ? undefined : prepared.passedOn;
     return { scoped, tool, decision, call, credential, passedOn, marking, facts };
-  }
-
-  /** Spends the call's approval, if it needs one. Returns undefined if the call may be sent. */
-  #approve(caller: Caller, view: View, prepared: Decided, record: OpenCall): Awaitable<Handled | undefined> {
-    const { decision, call } = prepared;
-    if (call.taker?.handle) return undefined;
-    if (decision.permission !== "allow") return this.#ask(caller, view, prepared, record);
-    const mayHaveBeenHeld = view.personal.approvals.length > 0 || call.resumes !== undefined;
-    return mayHaveBeenHeld ? this.#approveAllowed(view, prepared, record) : undefined;
-  }
-
-  #onSpent(record: OpenCall): OnSpent {
-    return (db, approval) => this.log.recordSpending(db, record, approval);
-  }
-
-  async #approveAllowed(view: View, prepared: Decided, record: OpenCall): Promise<Handled | undefined> {
-    const { scoped, call } = prepared;
-    const { resumes } = call;
-    const onSpent = this.#onSpent(record);
-    const rejection = await this.#settleEarlier(view, prepared, onSpent);
-    if (rejection) {
-      record.approval = rejection.id;
-      return { result: rejectedResult(rejection), outcome: "refused" };
-    }
-    // A held call that has since become allowed still runs only once.
-    if (resumes === undefined || (await useUp(this.services, scoped.scope, resumes, roundOf(call), onSpent)))
-      return undefined;
-    return { result: ALREADY_USED, outcome: "refused" };
-  }
-
-  async #ask(caller: Caller, view: View, prepared: Decided, record: OpenCall): Promise<Handled | undefined> {
-    const { scoped, tool, decision, call, marking } = prepared;
-    const { resumes } = call;
-    const marks = marking?.marks.filter(({ name }) => decision.cause.marks.includes(name)) ?? [];
-    const madeWith = { via: caller.via, client: caller.clientName?.() };
-    const asked = { scoped, tool, decision, arguments: argumentsOf(call), round: roundOf(call), resumes };
-    const shown = await maskedPreviewOf(decision, asked.arguments, view.state);
-    const admission = await admit(this.services, { ...asked, marks, madeWith, shown }, this.#onSpent(record));
-    if (admission.kind === "admitted") return undefined;
-    if ("approval" in admission) record.approval = admission.approval.id;
-    if (admission.kind === "held" && admission.wasPending && call.answersHold) record.isStillHeld = true;
-    const result = notAdmitted(this.services.links, view, admission);
-    return { result, outcome: admission.kind === "held" ? "held" : "refused" };
-  }
-
-  /** For a call that is allowed now: ends what is open for it, and returns a rejection that still holds. */
-  async #settleEarlier(
-    view: View,
-    { scoped, tool, call }: PreparedCall,
-    onSpent: OnSpent,
-  ): Promise<Rejection | undefined> {
-    const made = { scoped, tool, arguments: argumentsOf(call) };
-    const own = approvalsOf(view.personal.approvals, made, this.services.clock.now());
-    const rejection = own.find(({ state }) => state === "rejected");
-    if (rejection || own.length === 0 || call.resumes !== undefined) return rejection;
-    const ids = own.map(({ id }) => id);
-    return settle(this.services, scoped.scope, ids, onSpent);
   }
 
   #markAndSend(view: View, decided: Decided, record: OpenCall): Promise<Answered> {
