@@ -3,7 +3,7 @@ import type { Trouble } from "../core/base/problem";
 import type { Messages } from "./messages";
 
 /** No `SELECT` of ours calls a function that writes. */
-export function onlyReads({ sql }: SqlQuery): boolean {
+export function onlyReads({ sql }: Pick<SqlQuery, "sql">): boolean {
   return /^\s*SELECT\b/.test(sql);
 }
 

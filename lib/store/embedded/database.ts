@@ -1,5 +1,5 @@
-// PGlite, set up to flush, to carry large values, and to own up to a crash.
-import { PGlite, types, type QueryOptions, type Results, type Transaction } from "@electric-sql/pglite";
+// PGlite, set up to flush and to own up to a crash.
+import { PGlite } from "@electric-sql/pglite";
 import type { DurableFileSystem } from "./file-system";
 
 const SETTINGS = [
@@ -19,37 +19,6 @@ const START_PARAMS = [
 /** The status with which PostgreSQL leaves its loop after an ordinary error. */
 const STATEMENT_FAILED = 100;
 
-/** Not `Buffer.from`, whose small results share 8 KB that would all be copied to the other thread. */
-function parseBytes(text: string): Uint8Array {
-  const bytes = new Uint8Array((text.length - 2) / 2);
-  Buffer.from(bytes.buffer).write(text.slice(2), "hex");
-  return bytes;
-}
-
-/** PGlite and Prisma's adapter both convert bytes one by one, at some 70 bytes of memory for each. */
-function withFastBytes(options: QueryOptions | undefined): QueryOptions {
-  return {
-    ...options,
-    parsers: { ...options?.parsers, [types.BYTEA]: parseBytes },
-    // Whatever the types say, a parameter that is left as bytes is sent in binary.
-    serializers: { [types.BYTEA]: (bytes: unknown) => bytes as string },
-  };
-}
-
-class Database extends PGlite {
-  override query<Row>(sql: string, params?: unknown[], options?: QueryOptions): Promise<Results<Row>> {
-    return super.query(sql, params, withFastBytes(options));
-  }
-
-  override transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
-    return super.transaction((transaction) => {
-      const query = transaction.query.bind(transaction);
-      transaction.query = (sql, params, options) => query(sql, params, withFastBytes(options));
-      return work(transaction);
-    });
-  }
-}
-
 /** `crash` must end the thread: PostgreSQL's memory cannot be trusted after one, and only its log puts that right. */
 export async function openDatabase(fs: DurableFileSystem, crash: (cause: unknown) => never): Promise<PGlite> {
   let lastWords: Error | undefined;
@@ -59,7 +28,7 @@ export async function openDatabase(fs: DurableFileSystem, crash: (cause: unknown
   };
   const fail = (error: unknown): never => crash(fs.fault ?? lastWords ?? error);
 
-  const database = new Database({ fs, startParams: START_PARAMS, onStderr });
+  const database = new PGlite({ fs, startParams: START_PARAMS, onStderr });
   await database.waitReady.catch(fail);
 
   // PGlite swallows whatever this throws and calls it again, for ever if PostgreSQL has aborted.

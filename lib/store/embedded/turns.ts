@@ -1,5 +1,5 @@
 // Writers have the store one at a time, but a transaction takes its one connection only when it first writes.
-// Until then nothing can change, and there is nothing to hide, so others' reads pass between its own.
+// Until then nothing can change, and there is nothing to hide, so others' reads run between its own.
 import type { SqlDriverAdapter, SqlQuery, SqlQueryable, Transaction } from "@prisma/driver-adapter-utils";
 import { Queues } from "../../core/base/queues";
 import { onlyReads } from "../engine";

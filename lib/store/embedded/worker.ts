@@ -13,6 +13,7 @@ import {
 } from "@prisma/driver-adapter-utils";
 import { PrismaPGlite } from "pglite-prisma-adapter";
 import { StoreAway } from "../../core/base/problem";
+import { Connection } from "./connection";
 import { COPY_FOLDER, copyStore } from "./copy";
 import { openDatabase } from "./database";
 import { diskTroubleOf, LOG_FILE_BYTES, MIB, Reserve } from "./disk";
@@ -90,7 +91,8 @@ async function open(): Promise<{ database: PGlite; adapter: SqlDriverAdapter }> 
   if (reserve.isDiskFull()) throw new StoreAway("no space left on device", "disk-full");
   const database = await openDatabase(new DurableFileSystem(folder, reserve, noteProgress), crash);
   setInterval(checkDisk, DISK_CHECK_EVERY_MS);
-  return { database, adapter: await new PrismaPGlite(database).connect() };
+  const connection = await Connection.to(database);
+  return { database, adapter: await new PrismaPGlite(connection as unknown as PGlite).connect() };
 }
 
 const opening = open().catch(crash);

@@ -2,6 +2,7 @@
 // Most features are tested on one store, so this holds what could come out differently on the other.
 import { EventEmitter, once } from "node:events";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { newId } from "../../../lib/store/ids";
 import { tentatively } from "../../../lib/store/rehearsal";
 import type { Db, Write } from "../../../lib/store/store";
 import { OtlpReceiver } from "../../fixtures/otlp-receiver";
@@ -126,4 +127,51 @@ it("a write that has only read keeps other writes waiting and no read, and is un
 
   expect(seen).toEqual(Array(7).fill(name));
   expect(await nameIn(store.db)).toBe("Later");
+});
+
+it("a read passes a write that is under way, sees none of it, and cannot spoil it", async () => {
+  const { store } = gateway.runtime;
+  const { slug, ada, bob } = gateway.tenant();
+  await ada.put("members/leaver", { name: "Leaver" });
+  const where = {
+    tenant: { slug },
+    createdAt: { lte: new Date(gateway.now) },
+    role: { not: "auditor" },
+  } as const;
+  const membersIn = (db: Db) =>
+    db.member.findMany({ where, include: { account: true }, orderBy: { id: "asc" } });
+  const [bytes, texts] = [Uint8Array.of(0, 92, 255), ["it's \\ $1", "NULL"]];
+  const echo = () => store.db.$queryRaw`
+    SELECT ${bytes}::bytea AS bytes, ${texts}::text[] AS texts, ${null}::int AS "$2", '$1' AS sign`;
+  const before = await membersIn(store.db);
+  const steps = new EventEmitter();
+  const hasWritten = once(steps, "written");
+
+  const write = store.write({}, async ({ db }) => {
+    const { tenantId } = before[0]!;
+    await db.$executeRaw`SAVEPOINT own`;
+    await db.member.deleteMany({ where: { tenantId, handle: "leaver" } });
+    await db.member.updateMany({ where: { tenantId, handle: bob.email }, data: { name: "Renamed" } });
+    await db.member.create({
+      data: { id: newId(), tenantId, handle: "joiner", role: "member", createdAt: new Date(0) },
+    });
+    steps.emit("written");
+    await once(steps, "go on");
+    return membersIn(db);
+  });
+  await hasWritten;
+  expect(await membersIn(store.db)).toEqual(before);
+  expect(await echo()).toEqual([{ bytes, texts, $2: null, sign: "$1" }]);
+  const faulty = expect(store.db.$queryRaw`SELECT 1 / (count(*) - count(*)) FROM "Member"`).rejects.toThrow(
+    "by zero",
+  );
+  expect(await membersIn(store.db)).toEqual(before);
+  steps.emit("go on");
+
+  const after = await write;
+  await faulty;
+  expect(await membersIn(store.db)).toEqual(after);
+  expect(after.map(({ handle }) => handle)).toContain("joiner");
+  expect(after.map(({ name }) => name)).toContain("Renamed");
+  expect(after.map(({ name }) => name)).not.toContain("Leaver");
 });

@@ -217,7 +217,6 @@ export async function applyTenants(
   const { db } = inTenant(null);
   const rows = await db.tenant.findMany({ where: { slug: { in: tenants.map(({ slug }) => slug) } } });
   const stored = new Map(rows.map((row) => [row.slug, row]));
-  // Read before the first write, from which on the embedded store serves nobody else.
   const everyone = tenants.flatMap(({ slug, members }) => (passedOver.has(slug) ? [] : members));
   const roster = await Roster.read(db, everyone, passwords, source);
   const applied: { id: string; tenantIndex: number; tenant: ConfigTenant }[] = [];

@@ -1,0 +1,77 @@
+import { setImmediate as nextTurn, setTimeout as delay } from "node:timers/promises";
+import type { PGlite, QueryOptions, Results, Transaction } from "@electric-sql/pglite";
+import { Queues } from "../../core/base/queues";
+import { onlyReads } from "../engine";
+import { BEGIN, CREATE_FUNCTION, readAsCommitted } from "./passing-reads";
+import { isSmall, Statements, type Statement } from "./statements";
+
+/** Most transactions end sooner, and a read that passes one costs several times as much as one that waits. */
+const PASS_AFTER_MS = 20;
+
+interface OpenTransaction {
+  readonly beganAt: number;
+  readonly ended: Promise<unknown>;
+}
+
+/** What Prisma's adapter uses of PGlite. */
+export class Connection {
+  readonly #statements: Statements;
+  /** One at a time, so that a crowd of reads cannot keep the transaction from its next statement. */
+  readonly #passing = new Queues(1);
+  #open: OpenTransaction | undefined;
+
+  private constructor(private readonly database: PGlite) {
+    this.#statements = new Statements(database);
+  }
+
+  static async to(database: PGlite): Promise<Connection> {
+    await database.exec(CREATE_FUNCTION);
+    return new Connection(database);
+  }
+
+  async query<Row>(sql: string, params: unknown[] = [], options?: QueryOptions): Promise<Results<Row>> {
+    const statement = { sql, params, options };
+    const open = this.#open;
+    const mayPass = open && onlyReads(statement) && isSmall(statement);
+    const passed = mayPass && (await this.#pass<Row>(open, statement));
+    return passed || this.database._runExclusiveTransaction(() => this.#run<Row>(statement));
+  }
+
+  /** The work must commit by itself. */
+  transaction<Result>(work: (transaction: Pick<Transaction, "query">) => Promise<Result>): Promise<Result> {
+    const { database } = this;
+    return database._runExclusiveTransaction(async () => {
+      try {
+        await this.#script(BEGIN);
+        const working = work({ query: (sql, params = [], options) => this.#run({ sql, params, options }) });
+        this.#open = { beganAt: performance.now(), ended: working.catch(() => undefined) };
+        return await working;
+      } finally {
+        this.#open = undefined;
+        if (database.isInTransaction()) await this.#script("ROLLBACK");
+      }
+    });
+  }
+
+  /** Returns undefined for a read that must take its ordinary turn. That gives a faulty one its proper error. */
+  async #pass<Row>(open: OpenTransaction, read: Statement): Promise<Results<Row> | undefined> {
+    const wait = open.beganAt + PASS_AFTER_MS - performance.now();
+    if (wait > 0) await Promise.race([open.ended, delay(wait)]);
+    return this.#passing.run("", async () => {
+      if (!this.#open) return undefined;
+      // The transaction's next statement may have arrived meanwhile.
+      await nextTurn();
+      return this.database.runExclusive(async () =>
+        this.#open ? readAsCommitted<Row>(this.#statements, read).catch(() => undefined) : undefined,
+      );
+    });
+  }
+
+  #run<Row>(statement: Statement): Promise<Results<Row>> {
+    return this.database.runExclusive(() => this.#statements.run<Row>(statement));
+  }
+
+  #script(text: string): Promise<unknown> {
+    return this.database.runExclusive(() => this.#statements.script(text));
+  }
+}
