@@ -102,8 +102,8 @@ export function createDemoCast(providers: DemoProviders): DemoCast {
     atGlobex,
     atInitech,
     hostToken,
-    // Lists last longer than usual, so that the day that is played at the start takes few discoveries.
-    config: { discovery: { ttl: 4 * 3600 }, tenants },
+    // Lists outlast the day that is played at the start, which then takes only the discoveries of its events.
+    config: { discovery: { ttl: 26 * 3600 }, tenants },
     describe: (url) =>
       [
         `The Toolscope demo is running at ${url}`,

@@ -1,4 +1,5 @@
 // A day of the sample tenants' work. Every call goes through the gateway, and the clock alone is moved.
+import { request } from "undici";
 import type { Clock } from "../../core/base/clock";
 import { createApiClient } from "../api/client";
 import { DEMO_TENANT, type DemoCast, type DemoMember } from "./cast";
@@ -46,12 +47,12 @@ const MISTAKE: Errand = ["tracker__get_issue", { issue: MISSING }];
 const ONE_MISTAKE_IN = 29;
 
 async function call(url: string, { tenant, useToken }: DemoMember, [name, args]: Errand): Promise<void> {
-  const response = await fetch(`${url}/mcp/${tenant}`, {
+  const response = await request(`${url}/mcp/${tenant}`, {
     method: "POST",
     headers: { authorization: `Bearer ${useToken}`, "content-type": "application/json" },
     body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } }),
   });
-  await response.arrayBuffer();
+  await response.body.dump();
 }
 
 /** What happens before the calls of an hour, by minutes ago. */
@@ -79,6 +80,10 @@ function eventsOf({ url, cast, providers }: Stage): Map<number, () => unknown> {
     providers.bringBack("code");
     return refresh("code");
   }
+  function beginMetricsOutage(): Promise<unknown> {
+    providers.takeDown("metrics");
+    return refresh("metrics");
+  }
 
   return new Map<number, () => unknown>([
     [19 * HOUR, () => providers.takeDown("code")],
@@ -87,7 +92,7 @@ function eventsOf({ url, cast, providers }: Stage): Map<number, () => unknown> {
     [6 * HOUR, withdrawTool],
     [5 * HOUR, rewordTool],
     [3 * HOUR, () => providers.revoke("tracker-former-key")],
-    [2 * HOUR, () => providers.takeDown("metrics")],
+    [2 * HOUR, beginMetricsOutage],
   ]);
 }
 

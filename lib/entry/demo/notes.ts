@@ -1,29 +1,23 @@
 // The demo's stdio provider. Its notes live in the process, which shows that each member has their own.
-import { McpServer } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { z } from "zod";
+import { createInterface } from "node:readline";
+import { answerOf, textResult, type SampleServer } from "./sample-server";
+import { JOTTER_TOOLS } from "./tools";
 
 const notes: string[] = [];
 
-serveStdio(() => {
-  const server = new McpServer({ name: "sample-notes", version: "1.0.0" });
-  server.registerTool(
-    "add_note",
-    {
-      description: "Keep a note until this process ends.",
-      inputSchema: z.object({ text: z.string().describe("The note.") }),
-      annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
-    },
-    ({ text }) => {
-      console.error(`Kept note ${notes.push(text)}.`);
-      return { content: [{ type: "text", text: "The note is kept." }] };
-    },
-  );
-  server.registerTool(
-    "list_notes",
-    { description: "Read your notes.", annotations: { readOnlyHint: true, openWorldHint: false } },
-    () => ({ content: [{ type: "text", text: notes.join("\n") || "There are no notes." }] }),
-  );
-  return server;
-});
+const server: SampleServer = {
+  name: "notes",
+  tools: JOTTER_TOOLS,
+  call({ name, arguments: { text } }) {
+    if (name === "list_notes") return textResult(notes.join("\n") || "There are no notes.");
+    if (typeof text !== "string") return textResult("text: must be a string", true);
+    console.error(`Kept note ${notes.push(text)}.`);
+    return textResult("The note is kept.");
+  },
+};
+
 console.error("The sample notes are ready.");
+for await (const line of createInterface({ input: process.stdin })) {
+  const answer = await answerOf(server, line);
+  if (answer !== undefined) console.log(answer);
+}

@@ -1,17 +1,11 @@
 import { once } from "node:events";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
-import { toNodeHandler } from "@modelcontextprotocol/node";
-import {
-  createMcpHandler,
-  McpServer,
-  type CallToolRequest,
-  type CallToolResult,
-  type Tool,
-} from "@modelcontextprotocol/server";
-import { z } from "zod";
+import type { Tool } from "@modelcontextprotocol/client";
 import { SampleAuthorizationServer } from "./authorization-server";
+import { answerOf, textResult, type SampleServer } from "./sample-server";
 import { DEMO_TOOLS, type DemoService } from "./tools";
 import { serveWarehouse } from "./warehouse";
 
@@ -27,64 +21,61 @@ export interface DemoProviders {
 }
 
 /** About how long each takes over a call, so that there are latencies to tell apart. */
-const MILLISECONDS: Record<string, number> = { tracker: 12, code: 25, metrics: 16 };
+const MILLISECONDS: Record<string, number> = { tracker: 6, code: 12, metrics: 8 };
 
 /** The sample services know no such thing. */
 export const MISSING = "APP-404";
 
-function answerTo(
-  service: string,
-  tools: Tool[],
-  { name, arguments: args = {} }: CallToolRequest["params"],
-): CallToolResult {
-  const say = (text: string, isError: boolean): CallToolResult => ({
-    content: [{ type: "text", text }],
-    isError,
-  });
-  if (!tools.some((tool) => tool.name === name)) return say("This key does not give that tool.", true);
-  if (Object.values(args).includes(MISSING)) return say(`There is no ${MISSING}.`, true);
-  return say(`The sample ${service} received ${name} with ${JSON.stringify(args)}.`, false);
-}
+const TRIAGE = {
+  name: "triage",
+  description: "Sorts the open issues by urgency.",
+  arguments: [{ name: "label", required: false }],
+};
+const GUIDE = { uri: "guides://labels", mimeType: "text/markdown" };
 
-function addContent(mcp: McpServer): void {
-  const triage = {
-    description: "Sorts the open issues by urgency.",
-    argsSchema: z.object({ label: z.string().optional() }),
+const TRACKER_CONTENT: SampleServer["methods"] = {
+  "prompts/list": () => ({ prompts: [TRIAGE] }),
+  "prompts/get": ({ arguments: { label = "any label" } }) => {
+    const content = { type: "text", text: `Sort the open issues with ${String(label)} by urgency.` };
+    return { messages: [{ role: "user", content }] };
+  },
+  "resources/list": () => ({
+    resources: [{ ...GUIDE, name: "Labelling guide", description: "How issues are labelled." }],
+  }),
+  "resources/templates/list": () => ({ resourceTemplates: [] }),
+  "resources/read": () => ({ contents: [{ ...GUIDE, text: "Give each issue one area and one priority." }] }),
+};
+
+function serverWith(service: string, tools: Tool[]): SampleServer {
+  return {
+    name: service,
+    tools,
+    methods: service === "tracker" ? TRACKER_CONTENT : undefined,
+    async call({ name, arguments: args }) {
+      await pause((MILLISECONDS[service] ?? 0) * (0.5 + Math.random()));
+      if (!tools.some((tool) => tool.name === name))
+        return textResult("This key does not give that tool.", true);
+      if (Object.values(args).includes(MISSING)) return textResult(`There is no ${MISSING}.`, true);
+      return textResult(`The sample ${service} received ${name} with ${JSON.stringify(args)}.`);
+    },
   };
-  mcp.registerPrompt("triage", triage, ({ label = "any label" }) => ({
-    messages: [
-      { role: "user", content: { type: "text", text: `Sort the open issues with ${label} by urgency.` } },
-    ],
-  }));
-  const guide = { description: "How issues are labelled.", mimeType: "text/markdown" };
-  mcp.registerResource("Labelling guide", "guides://labels", guide, ({ href }) => ({
-    contents: [{ uri: href, text: "Give each issue one area and one priority." }],
-  }));
 }
 
-function serverWith(service: string, tools: Tool[]): McpServer {
-  const mcp = new McpServer({ name: `sample-${service}`, version: "1.0.0" });
-  mcp.server.registerCapabilities({ tools: {} });
-  mcp.server.setRequestHandler("tools/list", () => ({ tools }));
-  mcp.server.setRequestHandler("tools/call", async ({ params }) => {
-    await pause((MILLISECONDS[service] ?? 0) * (0.5 + Math.random()));
-    return answerTo(service, tools, params);
-  });
-  if (service === "tracker") addContent(mcp);
-  return mcp;
+async function serve(
+  server: SampleServer,
+  request: http.IncomingMessage,
+  response: http.ServerResponse,
+): Promise<void> {
+  const answer = await answerOf(server, await text(request));
+  response.writeHead(answer === undefined ? 202 : 200, { "content-type": "application/json" }).end(answer);
 }
 
 export async function startDemoProviders(): Promise<DemoProviders> {
   const revoked = new Set<string>();
   const down = new Set<string>();
   const lists = new Map<string, Tool[]>();
-  const handlers = new Map<string, ReturnType<typeof toNodeHandler>>();
   for (const [service, toolsByKey] of Object.entries<Record<string, Tool[]>>(DEMO_TOOLS)) {
-    for (const [key, tools] of Object.entries(toolsByKey)) {
-      const name = `${service} ${key}`;
-      lists.set(name, tools);
-      handlers.set(name, toNodeHandler(createMcpHandler(() => serverWith(service, lists.get(name) ?? []))));
-    }
+    for (const [key, tools] of Object.entries(toolsByKey)) lists.set(`${service} ${key}`, tools);
   }
 
   const signIn = new SampleAuthorizationServer();
@@ -97,7 +88,7 @@ export async function startDemoProviders(): Promise<DemoProviders> {
     const service = request.url?.split("/")[1] ?? "";
     const presented = request.headers.authorization?.replace("Bearer ", "") ?? "";
     const key = service === "notes" ? (signIn.accountOf(presented) ?? "") : presented;
-    const handler = handlers.get(`${service} ${key}`);
+    const tools = lists.get(`${service} ${key}`);
     const refuse = (status: number, message: string): void => {
       response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ message }));
     };
@@ -106,7 +97,10 @@ export async function startDemoProviders(): Promise<DemoProviders> {
     else if (service === "warehouse") serveWarehouse(request, response);
     else if (down.has(service)) refuse(503, "Down for maintenance.");
     else if (revoked.has(key)) refuse(401, "This key has been revoked.");
-    else if (handler) void handler(request, response);
+    else if (tools)
+      serve(serverWith(service, tools), request, response).catch(() =>
+        refuse(400, "This is no request of MCP."),
+      );
     else refuse(401, "This key is not known.");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

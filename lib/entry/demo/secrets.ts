@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Tool } from "@modelcontextprotocol/server";
+import type { Tool } from "@modelcontextprotocol/client";
 import { createApiClient } from "../api/client";
 import { DEMO_TENANT as tenant, type DemoCast } from "./cast";
 import type { DemoProviders } from "./providers";

@@ -148,7 +148,8 @@ export async function setUpDemo(url: string, cast: DemoCast, providers: DemoProv
 /** What the last moments leave behind: fresh lists for those who can sign in, and one that nobody has asked for. */
 export async function finishDemo(url: string, { members, hostToken }: DemoCast): Promise<void> {
   const admin = createApiClient({ url, token: members.admin.manageToken });
-  for (const provider of ["handbook", "metrics"]) await admin("refresh", { tenant, body: { provider } });
+  for (const provider of ["handbook", "notes", "warehouse"])
+    await admin("refresh", { tenant, body: { provider } });
   for (const { manageToken: token } of [members.admin, members.developer]) {
     await createApiClient({ url, token })("runTurn", { tenant, member: "me", body: {} });
   }

@@ -1,4 +1,4 @@
-import type { Tool } from "@modelcontextprotocol/server";
+import type { Tool } from "@modelcontextprotocol/client";
 
 const READS = { readOnlyHint: true, openWorldHint: false };
 const WRITES = { readOnlyHint: false, destructiveHint: false };
@@ -41,6 +41,16 @@ const codeReader = [
   tool("read_file", "Read one file.", READS, { repository: "The repository.", path: "The file's path." }),
 ];
 const notesReader = [tool("search_notes", "Search your notes.", READS, { query: "Words to look for." })];
+
+export const JOTTER_TOOLS = [
+  tool(
+    "add_note",
+    "Keep a note until this process ends.",
+    { ...WRITES, openWorldHint: false },
+    { text: "The note." },
+  ),
+  tool("list_notes", "Read your notes.", READS, {}),
+];
 
 /** For each sample service, the tools that each key gives. The empty key is a request without one. */
 export const DEMO_TOOLS = {
