@@ -6,6 +6,7 @@ import { invalid, parseOrRefuse } from "../../core/base/problem";
 import type { AuditedWrite } from "../../store/audit/record";
 import type { Member, Prisma } from "../../store/generated/client";
 import { newId } from "../../store/ids";
+import { idsOf } from "../../store/rows";
 import type { Db } from "../../store/store";
 import { alterMember, deleteMember } from "../tenancy/members";
 import { isPending, PEOPLE } from "../tenancy/principal";
@@ -54,9 +55,25 @@ function present(directory: Directory, { id, handle, name, createdAt, deactivate
   return { id, ...(scim ? (scim.attributes as Attributes) : known), active: deactivatedAt === null, meta };
 }
 
-function named(userName: string): Prisma.MemberWhereInput {
+interface Namesake {
+  readonly id: string;
+  /** Whether the directory gave them that name. Until it writes a member, their name is their email. */
+  readonly isWritten: boolean;
+}
+
+/** In SQL, since an OR across the two tables would read every member of the tenant. */
+function namesakesOf(db: Db, tenantId: string, userName: string): Promise<Namesake[]> {
   const lower = userName.toLowerCase();
-  return { OR: [{ scim: { userName: lower } }, { scim: null, handle: lower }] };
+  return db.$queryRaw`
+    SELECT id, true AS "isWritten" FROM "Member" JOIN "ScimUser" ON "memberId" = id
+    WHERE "tenantId" = ${tenantId}::uuid AND "userName" = ${lower}
+    UNION ALL
+    SELECT id, false FROM "Member" LEFT JOIN "ScimUser" ON "memberId" = id
+    WHERE "tenantId" = ${tenantId}::uuid AND handle = ${lower} AND "memberId" IS NULL`;
+}
+
+function refuseIfAny(namesakes: readonly Namesake[]): void {
+  if (namesakes.length > 0) throw new ScimError("uniqueness", "userName: is that of another user");
 }
 
 async function findUser(db: Db, { tenant }: Directory, id: string): Promise<Row> {
@@ -91,32 +108,28 @@ async function handleFor(db: Db, member: Member, input: UserInput, isActive: boo
   return address;
 }
 
-async function storeAttributes(write: AuditedWrite, row: Row, input: UserInput): Promise<void> {
-  const { id: memberId, tenantId } = row;
+async function storeAttributes(write: AuditedWrite, row: Row, input: UserInput): Promise<Row["scim"]> {
+  const { id: memberId } = row;
   const { active, ...kept } = input;
   const userName = input.userName.toLowerCase();
-  const isNewName = userName !== row.scim?.userName;
-  if (
-    isNewName &&
-    (await write.db.member.count({ where: { tenantId, id: { not: memberId }, ...named(userName) } }))
-  )
-    throw new ScimError("uniqueness", "userName: is that of another user");
-
   const attributes = JSON.parse(JSON.stringify(kept)) as Prisma.InputJsonObject;
   const isSame = isDeepStrictEqual(attributes, row.scim?.attributes);
-  if (isSame && active !== (row.deactivatedAt !== null)) return;
+  if (isSame && active !== (row.deactivatedAt !== null)) return row.scim;
   const data = { userName, externalId: input.externalId ?? null, attributes, updatedAt: write.now };
-  await write.db.scimUser.upsert({ where: { memberId }, create: { memberId, ...data }, update: data });
   if (!isSame) await write.audit("scim.user", row.handle, { userName, externalId: data.externalId });
+  return write.db.scimUser.upsert({ where: { memberId }, create: { memberId, ...data }, update: data });
 }
 
+/** `namesakes` are those who have the input's userName, if that is new to this member. */
 async function save(
   write: AuditedWrite,
   directory: Directory,
   row: Row,
   input: UserInput,
+  namesakes: readonly Namesake[],
 ): Promise<Resource> {
-  await storeAttributes(write, row, input);
+  refuseIfAny(namesakes.filter(({ id }) => id !== row.id));
+  const scim = await storeAttributes(write, row, input);
   const wasActive = row.deactivatedAt === null;
   // A request that is silent about it lets nobody back in.
   const isActive = input.active ?? wasActive;
@@ -127,8 +140,9 @@ async function save(
     member = await alterMember(write, row, wanted);
     await write.audit("member.update", row.handle, wanted);
   }
-  if (wasActive && !isActive) await deactivate(write, member);
-  if (!wasActive && isActive) await reactivate(write, directory, member);
+  if (wasActive === isActive) return present(directory, { ...member, scim });
+  if (isActive) await reactivate(write, directory, member);
+  else await deactivate(write, member);
   return present(directory, await findUser(write.db, directory, row.id));
 }
 
@@ -138,12 +152,7 @@ async function memberFor(write: AuditedWrite, { tenant }: Directory, input: User
   const [handle] = addresses;
   if (handle === undefined) throw invalid("userName", "must be an email address, unless emails has one");
   const tenantId = tenant.id;
-  if (
-    await write.db.scimUser.count({ where: { userName: input.userName.toLowerCase(), member: { tenantId } } })
-  )
-    throw new ScimError("uniqueness", "userName: is that of another user");
-
-  for (const address of addresses) {
+  for (const address of new Set(addresses)) {
     const where = { tenantId_handle: { tenantId, handle: address } };
     const existing = await write.db.member.findUnique({ where, include: WITH_SCIM });
     if (existing?.scim) throw addressTaken(address);
@@ -151,10 +160,8 @@ async function memberFor(write: AuditedWrite, { tenant }: Directory, input: User
   }
   const place = { name: nameOf(input), role: "member" as const, groups: [] };
   await write.audit("member.create", handle, place);
-  return write.db.member.create({
-    data: { ...place, id: newId(), tenantId, handle, createdAt: write.now },
-    include: WITH_SCIM,
-  });
+  const data = { ...place, id: newId(), tenantId, handle, createdAt: write.now };
+  return { ...(await write.db.member.create({ data })), scim: null };
 }
 
 export const users: Resources = {
@@ -164,13 +171,16 @@ export const users: Resources = {
 
   async list(directory, { equalities, page }) {
     const [userName, external] = [textIn(equalities.userName), textIn(equalities.externalId)];
-    const rows = await directory.store.db.member.findMany({
+    const { store, tenant } = directory;
+    const namesakes = userName === undefined ? undefined : await namesakesOf(store.db, tenant.id, userName);
+    if (namesakes?.length === 0) return [];
+    const rows = await store.db.member.findMany({
       where: {
-        tenantId: directory.tenant.id,
+        tenantId: tenant.id,
         ...PEOPLE,
         id: isId(equalities.id) ? equalities.id : undefined,
         scim: external === undefined ? undefined : { externalId: external },
-        AND: userName === undefined ? undefined : named(userName),
+        AND: namesakes && { id: { in: idsOf(namesakes) } },
       },
       include: WITH_SCIM,
       orderBy: { id: "asc" },
@@ -181,15 +191,20 @@ export const users: Resources = {
 
   create(directory, sent) {
     const input = parseOrRefuse(userInput, sent);
-    return directoryChange(directory, async (write) =>
-      save(write, directory, await memberFor(write, directory, input), input),
-    );
+    return directoryChange(directory, async (write) => {
+      const namesakes = await namesakesOf(write.db, directory.tenant.id, input.userName);
+      refuseIfAny(namesakes.filter(({ isWritten }) => isWritten));
+      return save(write, directory, await memberFor(write, directory, input), input, namesakes);
+    });
   },
 
   update: (directory, id, edit) =>
     directoryChange(directory, async (write) => {
       const row = await findUser(write.db, directory, id);
-      return save(write, directory, row, parseOrRefuse(userInput, edit(present(directory, row))));
+      const input = parseOrRefuse(userInput, edit(present(directory, row)));
+      const isNewName = input.userName.toLowerCase() !== row.scim?.userName;
+      const namesakes = isNewName ? await namesakesOf(write.db, row.tenantId, input.userName) : [];
+      return save(write, directory, row, input, namesakes);
     }),
 
   remove: (directory, id) =>

@@ -109,6 +109,17 @@ describe("a scim token", () => {
     expect(await statuses()).toEqual([401, 401]);
   });
 
+  it("stops while its tenant is suspended, although it has just been used", async () => {
+    const ops = await gateway.signIn("ada@ops.test", PASSWORD, "paused");
+    await ops.post("/tenants", { slug: "paused" });
+    const scim = await Scim.of(ops);
+    await scim.ok("GET", "Users");
+
+    await ops.put("suspension", { reason: "Unpaid." });
+
+    expect((await scim.send("GET", "Users")).body.detail).toContain("suspended");
+  });
+
   it("is missed on the overview before and after it ends, unless an admin revokes it there", async () => {
     const tenant = gateway.tenant();
     const { session } = await tenant.join("eve", "admin");
@@ -212,6 +223,18 @@ describe("users", () => {
       false,
     );
     expect((await scim.ok("PUT", `Users/${id}`, { userName: "dee" })).active).toBe(false);
+  });
+
+  it("are looked up and added in few statements", async () => {
+    const { scim } = await connected();
+    await scim.addUser("fay@example.test");
+    const { store } = gateway.runtime;
+    const before = store.queryCount;
+
+    expect(await scim.find("Users", 'userName eq "gil@example.test"')).toEqual([]);
+    await scim.addUser("gil@example.test");
+
+    expect(store.queryCount - before).toBeLessThan(12);
   });
 
   it("are the tenant's people, in stable pages with the attributes that are asked for", async () => {
