@@ -67,8 +67,12 @@ export class Connection {
     });
   }
 
-  #run<Row>(statement: Statement): Promise<Results<Row>> {
-    return this.database.runExclusive(() => this.#statements.run<Row>(statement));
+  async #run<Row>(statement: Statement): Promise<Results<Row>> {
+    const results = await this.database.runExclusive(() => this.#statements.run<Row>(statement));
+    // PostgreSQL reports no error for the commit of a transaction that has failed.
+    if (statement.sql === "commit" && results.command === "ROLLBACK")
+      throw new Error("The transaction had failed, and was rolled back.");
+    return results;
   }
 
   #script(text: string): Promise<unknown> {

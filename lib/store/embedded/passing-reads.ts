@@ -34,7 +34,7 @@ async function withOneParameter(statements: Statements, sql: string, paramTypes:
   return sql.replace(QUOTED_OR_PLACEHOLDER, (quoted, number?: string) => {
     if (number === undefined) return quoted;
     const index = Number(number) - 1;
-    return `(($1->>${index})::${rows[index]?.name})`;
+    return `(($1->>${index})::${rows[index]?.name ?? "unknown"})`;
   });
 }
 

@@ -85,6 +85,11 @@ it("the write-ahead log is cut back while it serves", async () => {
   await expect.poll(replayedFrom).not.toEqual(before);
 });
 
+it("a write whose transaction has failed unnoticed is not acknowledged", async () => {
+  const write = gateway.runtime.store.write({}, ({ db }) => db.$executeRaw`DO 'not a block'`.catch(() => 0));
+  await expect(write).rejects.toThrow("rolled back");
+});
+
 it("a thread that is stuck is replaced, and does not keep the server from stopping", async () => {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
   await gateway.start();
