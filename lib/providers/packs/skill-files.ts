@@ -7,7 +7,8 @@ import type { Prisma } from "../../store/generated/client";
 import type { Services } from "../../store/services";
 import type { Db } from "../../store/store";
 
-const BATCH_BYTES = 2 ** 17;
+/** Each batch is a statement and a flush. One of this size keeps the embedded store for some 10 ms. */
+const BATCH_BYTES = 2 ** 19;
 /** What a row costs, counted as bytes, so that a batch of tiny files is no slower than one of large ones. */
 const ROW_BYTES = 2 ** 11;
 /** No install takes this long between storing its files and naming them. */

@@ -1,8 +1,10 @@
+import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { Problem } from "../../../core/base/problem";
 import { oneLine } from "../../../core/base/text";
 import { parseShares } from "../../../formats/client-config/sharing";
 import { toTarGz } from "../../../formats/packs/files/tar";
+import type { LocalPack } from "../../../formats/packs/open";
 import type { PackPlan } from "../../api/contract/packs";
 import { describeSetting, HOW_TO_SHARE, isUnshared } from "../import/report";
 import { warn } from "../output";
@@ -30,13 +32,20 @@ function describe({ name, version, replaces, servers, changes, affected }: PackP
   ];
 }
 
+/** Compressing takes longer than anything else here, so an archive that is compressed already goes as it is. */
+async function archiveOf(source: string, { folder, files }: LocalPack): Promise<Buffer> {
+  const unpacked = [...files.values()].reduce((sum, { bytes }) => sum + bytes.length, 0);
+  const given = folder === undefined ? await readFile(source) : undefined;
+  return given && given.length <= unpacked ? given : toTarGz(files);
+}
+
 export async function install(source: string, options: InstallOptions): Promise<void> {
   const { check, set, trusted, json } = options;
   const pack = await openLocalPack(source);
   pack.warnings.forEach(warn);
   const name = oneLine(path.basename(path.resolve(source)), 200);
   const upload = {
-    archive: { name, base64: (await toTarGz(pack.files)).toString("base64") },
+    archive: { name, base64: (await archiveOf(source, pack)).toString("base64") },
     variables: set,
   };
 

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { DESK } from "../../../fixtures/packs";
+import { DESK, skill, tarGzOf } from "../../../fixtures/packs";
 import { saved, scratch } from "../../../unit/formats/packs/support";
 import { useGateway } from "../../harness";
 import { expectBadInput, run } from "../../harness/command";
 import { runHere } from "../../harness/command-here";
 import { connectClient, SDK_AGENT } from "./acp";
 import { envOf, toolsAt } from "./agents";
-import { installedDesk, liveDesk, SHARED_KEY, slugsAt } from "./team";
+import { installedDesk, liveDesk, packWith, SHARED_KEY, slugsAt } from "./team";
 
 const gateway = useGateway();
 
@@ -31,6 +31,18 @@ it("pack install uploads a folder, and with --check only shows the difference", 
   expect(JSON.parse(installed.stdout).endpoints.scout).toBe(
     `${gateway.url}/mcp/${ada.tenant}/profiles/scout`,
   );
+});
+
+it("pack install uploads a compressed archive", async () => {
+  const { ada } = gateway.tenant();
+  const archive = join(await scratch(), "solo.tgz");
+  const text = skill("charts", "Draw it. ".repeat(1000));
+  await writeFile(archive, await tarGzOf(packWith([], { "skills/charts/SKILL.md": text })));
+
+  await runHere(["pack", "install", archive], envOf(ada));
+
+  const { skills } = await ada.get("members/me/packs/solo?persona=solo");
+  expect(skills).toMatchObject([{ files: [{ base64: Buffer.from(text).toString("base64") }] }]);
 });
 
 it("pack apply takes an installed persona's skills, and its endpoint as the one server", async () => {

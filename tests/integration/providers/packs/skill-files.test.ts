@@ -11,7 +11,9 @@ import { endpointOf, packWith, upload } from "./team";
 
 const gateway = useGateway();
 
-const LARGE = createCipheriv("aes-128-ctr", Buffer.alloc(16), Buffer.alloc(16)).update(Buffer.alloc(400_000));
+const LARGE = createCipheriv("aes-128-ctr", Buffer.alloc(16), Buffer.alloc(16)).update(
+  Buffer.alloc(1_100_000),
+);
 const FILES: Record<string, Buffer> = {
   "SKILL.md": Buffer.from(skill("charts")),
   "a-large.bin": LARGE,
