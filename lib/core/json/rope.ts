@@ -7,29 +7,74 @@ export function continuesCharacter(byte = 0): boolean {
   return byte >> 6 === 0b10;
 }
 
-/** Bytes in the chunks in which they arrived. A part of them is taken without a copy. */
-export class Rope {
-  readonly length: number;
+/** The chunks that a rope shares with its slices. */
+class Chunks {
   /** The chunk that was used last, and its offset. The next use is usually near it. */
   #index = 0;
-  #offset = 0;
+  offset = 0;
 
-  constructor(readonly chunks: readonly Buffer[]) {
-    this.length = chunks.reduce((sum, { length }) => sum + length, 0);
+  constructor(readonly all: (Buffer | undefined)[]) {}
+
+  at(position: number): Buffer {
+    while (position < this.offset) this.offset -= this.#numbered(--this.#index).length;
+    let chunk = this.#numbered(this.#index);
+    while (position >= this.offset + chunk.length) {
+      this.offset += chunk.length;
+      chunk = this.#numbered(++this.#index);
+    }
+    return chunk;
   }
 
-  byteAt(position: number): number {
-    return this.#chunkAt(position)[position - this.#offset] ?? 0;
+  #numbered(index: number): Buffer {
+    const chunk = this.all[index];
+    if (!chunk) throw new Error("A rope was read after its release.");
+    return chunk;
+  }
+}
+
+/** Bytes in the chunks in which they arrived. A part of them is taken without a copy. */
+export class Rope {
+  readonly #source: Chunks;
+
+  /** Only `slice` gives more than an array. */
+  constructor(
+    chunks: Buffer[] | Chunks,
+    private readonly start = 0,
+    readonly length = Array.isArray(chunks) ? chunks.reduce((sum, chunk) => sum + chunk.length, 0) : 0,
+  ) {
+    this.#source = Array.isArray(chunks) ? new Chunks(chunks) : chunks;
   }
 
-  slice(start: number, end = this.length): Rope {
+  get chunks(): Buffer[] {
+    const source = this.#source;
+    const end = this.start + this.length;
     const parts: Buffer[] = [];
-    for (let position = start; position < Math.min(end, this.length);) {
-      const part = this.#chunkAt(position).subarray(position - this.#offset, end - this.#offset);
+    for (let position = this.start; position < end;) {
+      const chunk = source.at(position);
+      const isWhole = position === source.offset && position + chunk.length <= end;
+      const part = isWhole ? chunk : chunk.subarray(position - source.offset, end - source.offset);
       parts.push(part);
       position += part.length;
     }
-    return new Rope(parts);
+    return parts;
+  }
+
+  byteAt(position: number): number {
+    if (position >= this.length) return 0;
+    const inSource = this.start + position;
+    return this.#source.at(inSource)[inSource - this.#source.offset] ?? 0;
+  }
+
+  slice(start: number, end = this.length): Rope {
+    return new Rope(this.#source, this.start + start, Math.max(0, Math.min(end, this.length) - start));
+  }
+
+  /**
+   * Ends every rope that shares its chunks, and empties the array that they were made of. A call that has waited is
+   * among V8's old objects, which keep what they refer to until a full garbage collection, even when the call is over.
+   */
+  release(): void {
+    this.#source.all.fill(undefined);
   }
 
   isUtf8(): boolean {
@@ -50,16 +95,5 @@ export class Rope {
 
   toString(): string {
     return Buffer.concat(this.chunks).toString();
-  }
-
-  #chunkAt(position: number): Buffer {
-    const { chunks } = this;
-    while (position < this.#offset) this.#offset -= chunks[--this.#index]?.length ?? 0;
-    let chunk = chunks[this.#index];
-    while (chunk && position >= this.#offset + chunk.length) {
-      this.#offset += chunk.length;
-      chunk = chunks[++this.#index];
-    }
-    return chunk ?? NO_BYTES;
   }
 }

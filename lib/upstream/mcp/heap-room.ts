@@ -6,19 +6,21 @@ import { setFlagsFromString } from "node:v8";
 const GROWTH_PERCENT = 120;
 const KEPT_FOR_MS = 10_000;
 
-let ending: NodeJS.Timeout | undefined;
+export class HeapRoom {
+  #ending: NodeJS.Timeout | undefined;
 
-function end(): void {
-  ending = undefined;
-  setFlagsFromString("--heap-growing-percent=0");
-}
-
-/** Call it for each large result. */
-export function keepHeapRoom(): void {
-  if (ending) {
-    ending.refresh();
-    return;
+  /** Call it for each large result. */
+  keep(): void {
+    if (this.#ending) {
+      this.#ending.refresh();
+      return;
+    }
+    setFlagsFromString(`--heap-growing-percent=${GROWTH_PERCENT}`);
+    this.#ending = setTimeout(() => this.#end(), KEPT_FOR_MS).unref();
   }
-  setFlagsFromString(`--heap-growing-percent=${GROWTH_PERCENT}`);
-  ending = setTimeout(end, KEPT_FOR_MS).unref();
+
+  #end(): void {
+    this.#ending = undefined;
+    setFlagsFromString("--heap-growing-percent=0");
+  }
 }

@@ -1,6 +1,7 @@
 import { pace } from "../../core/base/pace";
 import { Gatherer, NEVER_LARGE } from "../../core/json/gatherer";
 import type { ByteBudget } from "../egress/byte-budget";
+import type { PaceReading } from "./read-order";
 
 const LF = 0x0a;
 const CR = 0x0d;
@@ -48,13 +49,14 @@ export async function readLines(
   source: AsyncIterable<Buffer> | Iterable<Buffer>,
   lines: Lines,
   onLine: (line: string) => Promise<void> | void,
+  paceReading: PaceReading = pace,
 ): Promise<void> {
   for await (const chunk of source) {
     for (const line of lines.feed(chunk)) {
       const busy = onLine(line);
       if (busy) await busy;
     }
-    if (lines.gatherer.isLarge) await pace();
+    if (lines.gatherer.isLarge) await paceReading(chunk.length);
   }
   const last = lines.gatherer.takeText();
   if (last !== "") await onLine(last);

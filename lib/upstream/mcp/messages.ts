@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
-import { pace } from "../../core/base/pace";
 import { Gatherer, NEVER_LARGE } from "../../core/json/gatherer";
 import type { LongValues } from "../../core/json/long-values";
 import { parseOutline } from "../../core/json/outline";
@@ -8,8 +7,9 @@ import { elementsOf, isRecord, membersOf, parseOrUndefined, type RawJson } from 
 import { ByteBudget } from "../egress/byte-budget";
 import type { EgressResponse } from "../egress/egress";
 import { Fault, type RpcError } from "../fault";
-import { keepHeapRoom } from "./heap-room";
+import { HeapRoom } from "./heap-room";
 import { Lines, readLines } from "./lines";
+import { paceInOrder, type PaceReading } from "./read-order";
 
 /** One JSON-RPC message from a provider: its text to pass on, and its value to look at. */
 export interface Message {
@@ -29,6 +29,8 @@ export interface Cursor {
 /** A body of very many broken lines must not hold up the server. */
 const MAX_LOOSE_LINES = 1000;
 
+const heapRoom = new HeapRoom();
+
 /** Some servers write every field of one class for all messages, and so an answer with a null method. */
 function withoutNullMethod(message: Message): Message {
   if (message.value.method === null) delete message.value.method;
@@ -38,7 +40,7 @@ function withoutNullMethod(message: Message): Message {
 /** With `values`, the text is an outline. */
 export function messagesIn(text: string, values?: LongValues): Message[] {
   if (values) {
-    keepHeapRoom();
+    heapRoom.keep();
     const message = parseOutline({ text, values });
     return message ? [withoutNullMethod(message)] : messagesIn(values.whole(text));
   }
@@ -79,10 +81,11 @@ function readChunks(response: EgressResponse, budget: ByteBudget, gatherer: Gath
       return;
     }
     const { body } = response;
+    const paceReading = paceInOrder(response.request.tenant);
     body.on("data", (chunk: Buffer) => {
       try {
         take(chunk);
-        const turn = gatherer.isLarge ? pace() : undefined;
+        const turn = gatherer.isLarge ? paceReading(chunk.length) : undefined;
         if (!turn) return;
         body.pause();
         void turn.then(() => body.resume());
@@ -138,6 +141,7 @@ export async function readEvents(
   budget: ByteBudget,
   onEvent: (event: EventSourceMessage, values: LongValues | undefined) => Promise<void> | void,
   cursor: Cursor = {},
+  paceReading?: PaceReading,
 ): Promise<void> {
   let busy: Promise<void> | void;
   let data = "";
@@ -164,11 +168,12 @@ export async function readEvents(
     if (!isInEvent) gatherer.takeValues();
     return busy;
   };
-  await readLines(source, new Lines(budget, true, gatherer), (line) => {
+  const onLine = (line: string): Promise<void> | void => {
     if (line.startsWith("id:")) id = line.slice(line.startsWith("id: ") ? 4 : 3);
     else if (line === "") cursor.id = id;
     return feed(line);
-  });
+  };
+  await readLines(source, new Lines(budget, true, gatherer), onLine, paceReading);
   // Some servers end the stream without the blank line that closes the last event. One cut short has to come again.
   await feed("");
   if (id !== cursor.id && messagesIn(data).length > 0) cursor.id = id;
@@ -209,5 +214,6 @@ export async function readMessages(
       throw new Fault("permanent", "It speaks HTTP+SSE at this address.", { status: 405 });
     return deliver(data, receive, values);
   };
-  await readEvents(response.arrived ?? response.body, budget, onEvent, cursor);
+  const paceReading = paceInOrder(response.request.tenant);
+  await readEvents(response.arrived ?? response.body, budget, onEvent, cursor, paceReading);
 }

@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Gatherer, NEVER_LARGE, type Sizes } from "../../../lib/core/json/gatherer";
-import { outlineIn, outlineOf, startOf } from "../../../lib/core/json/outline";
+import { outlineIn, outlineOf, piecesOf, startOf } from "../../../lib/core/json/outline";
 import { parseOrUndefined } from "../../../lib/core/json/raw";
 import { Rope } from "../../../lib/core/json/rope";
 import { answerIn } from "../../../lib/upstream/mcp/exchange";
@@ -91,6 +91,16 @@ describe("reading", () => {
       }),
       4000,
     );
+  });
+
+  it("lets go of all its bytes when a piece is released, and then gives no text at all", () => {
+    const answer = answerOf(`{"content":[{"text":"${LONG}"},{"text":"${LONG}"}]}`, SMALL, [9]);
+    const [first, second] = piecesOf(answer).filter((piece) => piece instanceof Rope);
+    expect(String(second)).toBe(LONG);
+
+    first!.release();
+
+    expect(() => String(second)).toThrow("after its release");
   });
 
   it("knows UTF-8 across chunks", () => {

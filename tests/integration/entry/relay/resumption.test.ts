@@ -27,7 +27,7 @@ async function team(work: (call: Call) => Promise<Json>, era: Era = "legacy") {
 }
 
 /** A tool that reports twice, and once more when it is let finish. */
-async function working() {
+async function working(answer = "done") {
   const [finish, finished] = [gate(), gate()];
   const made = await team(async ({ progress }) => {
     await progress(1);
@@ -35,7 +35,7 @@ async function working() {
     await finish.opened;
     await progress(3);
     finished.open();
-    return says("done");
+    return says(answer);
   });
   return { ...made, finish: () => (finish.open(), finished.opened) };
 }
@@ -45,7 +45,8 @@ const counts = ({ messages }: { messages: Json[] }) =>
 
 describe("a legacy client whose stream breaks", () => {
   it.each(["before", "after"])("and who comes back %s the call ends gets the rest", async (when) => {
-    const { client, finish } = await working();
+    const large = "done ".repeat(40_000);
+    const { client, finish } = await working(large);
     const first = await calling(client, WORK);
     await first.breakAfter(2);
 
@@ -53,7 +54,7 @@ describe("a legacy client whose stream breaks", () => {
     const second = await comingBack(client, first.ids[0]);
     await finish();
 
-    expect(await lastOf(second)).toMatchObject({ id: client.lastId, result: says("done") });
+    expect(await lastOf(second)).toMatchObject({ id: client.lastId, result: says(large) });
     expect(counts(second)).toEqual([2, 3]);
     expect((await comingBack(client, second.ids.at(-1))).status).toBe(204);
   });
