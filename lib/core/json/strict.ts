@@ -31,9 +31,9 @@ export function shapeOf(text: string): Shape {
 
 function countKeys(value: unknown): number {
   if (typeof value !== "object" || value === null) return 0;
-  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  let keys = Array.isArray(value) ? 0 : children.length;
-  for (const child of children) keys += countKeys(child);
+  let keys = 0;
+  if (Array.isArray(value)) for (const element of value) keys += countKeys(element);
+  else for (const key in value) keys += 1 + countKeys((value as Record<string, unknown>)[key]);
   return keys;
 }
 

@@ -121,6 +121,7 @@ function parseJson(file: string, text: string, { nesting }: ParseLimits, options
   return {
     value: plain.value,
     repeated: [],
+    isDepthChecked: true,
     offsetOf: (path) => (placed ??= parseLooseJson(file, text, options)).offsetOf(path),
   };
 }
@@ -158,7 +159,7 @@ export function parseDocument(
   } catch (error) {
     throw error instanceof RangeError ? tooDeep : error;
   }
-  if (isDeeperThan(parsed.value, limits.nesting)) throw tooDeep;
+  if (!parsed.isDepthChecked && isDeeperThan(parsed.value, limits.nesting)) throw tooDeep;
 
   const lineOf = (path: Path): number | undefined => {
     const offset = parsed.offsetOf(path);

@@ -11,6 +11,7 @@ export interface Parsed {
   readonly value: unknown;
   /** The places of the keys whose earlier values were dropped. */
   readonly repeated?: readonly Path[];
+  readonly isDepthChecked?: boolean;
   offsetOf(path: Path): number | undefined;
 }
 

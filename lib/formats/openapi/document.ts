@@ -130,7 +130,7 @@ export function readOpenApi(
   const context: DocumentContext = {
     schemas: new Schemas(source),
     collections: collectionsIn(operations.map(({ path }) => path)),
-    rivals: rivalsAmong(operations),
+    rivalsOf: rivalsAmong(operations),
     credentialPlaces: credentialPlacesOf(source),
     usualAddresses: usualAddresses(source, operations),
   };

@@ -62,8 +62,10 @@ export class Identifiers {
       const schemas = this.#dynamicAnchors.get($dynamicAnchor) ?? new Set();
       this.#dynamicAnchors.set($dynamicAnchor, schemas.add(value));
     }
-    for (const [key, child] of Object.entries(value)) {
-      if (isNameMap || !DATA_KEYS.has(key)) this.#visit(child, base, !isNameMap && NAME_MAPS.has(key));
+    for (const key in value) {
+      const child = value[key];
+      if (typeof child === "object" && (isNameMap || !DATA_KEYS.has(key)))
+        this.#visit(child, base, !isNameMap && NAME_MAPS.has(key));
     }
   }
 }

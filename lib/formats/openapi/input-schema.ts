@@ -1,3 +1,4 @@
+import type { RawJson } from "../../core/json/raw";
 import { stringifyExactly } from "./exact-json";
 import type { Schema } from "./keywords";
 import { SchemaWriter, TooLarge, type WriteOptions } from "./schema-writer";
@@ -24,10 +25,6 @@ const CHARACTERS_PER_NODE = 128;
 const MAX_LEVELS = 12;
 const LONG_SCHEMA = 16_384;
 
-function lengthOf(schema: Schema | undefined): number {
-  return schema ? stringifyExactly(schema).length : Infinity;
-}
-
 /** The least limit on nodes that it fits, or Infinity if it does not fit these limits. */
 function sizeOf(schema: Schema, { maxSchemaDepth, maxSchemaNodes }: SchemaLimits): number {
   let nodes = 0;
@@ -38,10 +35,11 @@ function sizeOf(schema: Schema, { maxSchemaDepth, maxSchemaNodes }: SchemaLimits
     if (nodes > maxSchemaNodes || characters > maxSchemaNodes * CHARACTERS_PER_NODE) return false;
     if (typeof value !== "object" || value === null) return true;
     if (depth > maxSchemaDepth) return false;
-    return Object.entries(value).every(([key, child]) => {
+    for (const key in value) {
       characters += key.length;
-      return visit(child, depth + 1);
-    });
+      if (!visit((value as Schema)[key], depth + 1)) return false;
+    }
+    return true;
   };
   return visit(schema, 1) ? Math.max(nodes, characters / CHARACTERS_PER_NODE) : Infinity;
 }
@@ -67,15 +65,15 @@ export function inputSchemaOf(
   schemas: Schemas,
   all: readonly Argument[],
   limits: SchemaLimits,
-): { schema: Schema; isShortened: boolean } {
+): { schema: RawJson; isShortened: boolean } {
   const uploads = all.find((argument) => argument.uploads)?.uploads;
-  const attempt = (options: WriteOptions): Schema | undefined => {
+  const attempt = (options: WriteOptions): RawJson | undefined => {
     const before = schemas.written;
     let size = Infinity;
     try {
       const schema = write(new SchemaWriter(schemas, { ...options, uploads }, limits.maxSchemaNodes), all);
       size = sizeOf(schema, limits);
-      return size < Infinity ? schema : undefined;
+      return size < Infinity ? stringifyExactly(schema) : undefined;
     } catch (error) {
       if (error instanceof TooLarge) return undefined;
       throw error;
@@ -84,14 +82,14 @@ export function inputSchemaOf(
     }
   };
   const written = attempt({});
-  const length = lengthOf(written);
+  const length = written?.length ?? Infinity;
   const isShort = length <= LONG_SCHEMA;
   const shared = isShort ? undefined : attempt({ shares: true });
   // Clients handle `$ref` less well, so it has to save the model much reading.
-  const whole = lengthOf(shared) < length / 2 ? shared : written;
+  const whole = shared && shared.length < length / 2 ? shared : written;
   if (whole) return { schema: whole, isShortened: false };
 
-  let shortened: Schema | undefined;
+  let shortened: RawJson | undefined;
   for (let levels = 0; levels <= MAX_LEVELS; levels += 1) {
     const deeper = attempt({ levels });
     if (!deeper) break;

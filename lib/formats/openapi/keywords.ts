@@ -61,6 +61,14 @@ const KEPT_IF: Record<string, (value: unknown) => boolean> = {
   dependentRequired: (value) => isRecord(value) && Object.values(value).every(isTextList),
 };
 
+const KEPT_NAMES = Object.keys(KEPT_IF);
+const PLAIN = new Set([...KEPT_NAMES, "type", "enum", "example", "examples", "nullable", "readOnly"]);
+
+/** Whether it is sure to hold, and refer to, no other schema. Most of a document's are such. */
+export function isPlain(schema: Part): boolean {
+  return Object.keys(schema).every((name) => PLAIN.has(name));
+}
+
 /** Keywords that say something about a value without restricting it. */
 export const ANNOTATIONS = new Set(["title", "description", "default", "deprecated", "examples"]);
 
@@ -95,6 +103,7 @@ export function isFile(schema: Part): boolean {
 }
 
 function enumOf(schema: Part, types: readonly string[]): unknown[] {
+  if (schema.enum === undefined) return [];
   const isNumber = types.some((type) => ["integer", "number"].includes(type));
   if (isNumber && !types.includes("string")) return [...new Set(listOf(schema.enum).map(unquoted))];
   const isOnlyText = types.includes("string") && types.every((type) => ["string", "null"].includes(type));
@@ -114,9 +123,9 @@ export function keywordsOf(schema: Part): Schema {
   const keywords: Schema = {};
   const types = typesOf(schema);
   if (types.length > 0) keywords.type = types.length === 1 ? types[0] : types;
-  for (const [name, isKept] of Object.entries(KEPT_IF)) {
+  for (const name of KEPT_NAMES.filter((known) => known in schema)) {
     const value = NUMERIC_KEYWORD.test(name) ? unquoted(schema[name]) : schema[name];
-    if (isKept(value)) keywords[name] = value;
+    if (KEPT_IF[name]?.(value)) keywords[name] = value;
   }
 
   const values = enumOf(schema, types);

@@ -62,12 +62,10 @@ export function namesOf(
 ): Map<Operation, string> {
   const wishes = operations.map((operation) => {
     const id = oneLine(textOf(operation.part.operationId) ?? "", Infinity);
-    return { operation, hasId: id !== "", wish: id || byMethodAndPath(operation) };
+    return { operation, label: labelOf(operation), hasId: id !== "", wish: id || byMethodAndPath(operation) };
   });
   wishes.sort(
-    (left, right) =>
-      Number(right.hasId) - Number(left.hasId) ||
-      compareText(labelOf(left.operation), labelOf(right.operation)),
+    (left, right) => Number(right.hasId) - Number(left.hasId) || compareText(left.label, right.label),
   );
   const wished = new Set(wishes.map(({ wish }) => wish));
   const taken = new Set<string>();

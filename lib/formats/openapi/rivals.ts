@@ -55,22 +55,24 @@ function overlapping(root: Branch, own: readonly string[]): string[][] {
   return branches.flatMap(({ ends }) => ends);
 }
 
-/** For each operation, the paths that would take over some of its requests. */
-export function rivalsAmong(operations: readonly Operation[]): Map<Operation, string[]> {
-  const split = operations.map((operation) => ({ operation, segments: segmentsOf(operation.path) }));
-  const alike = groupBy(split, ({ operation, segments }) => `${operation.method} ${segments.length}`);
+/** Gives the paths that would take over some of an operation's requests, if there are any. */
+export function rivalsAmong(
+  operations: readonly Operation[],
+): (operation: Operation) => string[] | undefined {
+  const kindOf = (method: string, segments: readonly string[]): string => `${method} ${segments.length}`;
+  const split = operations.map(({ method, path }) => ({ method, segments: segmentsOf(path) }));
+  const alike = groupBy(split, ({ method, segments }) => kindOf(method, segments));
+  const trees = new Map<string, Branch>();
 
-  const rivals = new Map<Operation, string[]>();
-  for (const group of alike.values()) {
-    const tree = treeOf(group.map(({ segments }) => segments));
-    for (const { operation, segments } of group.filter((entry) => entry.segments.some(isVariable))) {
-      const paths = overlapping(tree, segments)
-        .filter((other) => overtakes(other, segments))
-        .map((other) => other.join("/"));
-      if (paths.length > 0) rivals.set(operation, paths.sort());
-    }
-  }
-  return rivals;
+  return ({ method, path }) => {
+    const own = segmentsOf(path);
+    if (!own.some(isVariable)) return undefined;
+    const kind = kindOf(method, own);
+    const tree = trees.get(kind) ?? treeOf(alike.get(kind)?.map(({ segments }) => segments) ?? []);
+    trees.set(kind, tree);
+    const rivals = overlapping(tree, own).filter((other) => overtakes(other, own));
+    return rivals.length > 0 ? rivals.map((other) => other.join("/")).sort() : undefined;
+  };
 }
 
 /** Whether a request's path, with its variables filled, is that of a rival. */

@@ -1,5 +1,5 @@
 import { isRecord } from "../../core/json/raw";
-import { keywordsOf, type Schema } from "./keywords";
+import { isPlain, keywordsOf, type Schema } from "./keywords";
 import { isTrue, listOf, partOf, type Part, type Source } from "./source";
 
 /** Bounds the walk through `allOf`, which a document may make as long as it likes. */
@@ -11,8 +11,9 @@ export class Schemas {
   written = 0;
   /** The least limit on nodes under which every one of those attempts would have gone the same way. */
   largest = 0;
-  readonly #keywords = new WeakMap<Part, Schema>();
-  readonly #readOnlyNames = new WeakMap<Part, Set<string>>();
+  readonly #keywords = new Map<Part, Schema>();
+  readonly #readOnlyNames = new Map<Part, Set<string>>();
+  readonly #ownReadOnlyNames = new Map<Part, string[]>();
 
   constructor(readonly source: Source) {}
 
@@ -28,6 +29,7 @@ export class Schemas {
 
   /** A schema and those that it takes in through `$ref` and `allOf`, or through other keywords. */
   combined(schema: unknown, keywords: readonly string[] = ["allOf"]): Part[] {
+    if (isPlain(partOf(schema))) return [partOf(schema)];
     const found = new Set([partOf(schema)]);
     for (const part of found) {
       const others = keywords.flatMap((keyword) => listOf(part[keyword]).slice(0, MAX_COMBINED));
@@ -42,12 +44,20 @@ export class Schemas {
   readOnlyNamesOf(schema: Part): ReadonlySet<string> {
     let names = this.#readOnlyNames.get(schema);
     if (!names) {
-      const properties = this.combined(schema).flatMap((part) => Object.entries(partOf(part.properties)));
-      const readOnly = properties.filter(([, one]) =>
-        this.combined(one).some((part) => isTrue(part.readOnly)),
-      );
-      names = new Set(readOnly.map(([name]) => name));
+      names = new Set(this.combined(schema).flatMap((part) => this.#ownReadOnlyNamesOf(part)));
       this.#readOnlyNames.set(schema, names);
+    }
+    return names;
+  }
+
+  #ownReadOnlyNamesOf({ properties }: Part): string[] {
+    if (!isRecord(properties)) return [];
+    let names = this.#ownReadOnlyNames.get(properties);
+    if (!names) {
+      names = Object.keys(properties).filter((name) =>
+        this.combined(properties[name]).some((part) => isTrue(part.readOnly)),
+      );
+      this.#ownReadOnlyNames.set(properties, names);
     }
     return names;
   }

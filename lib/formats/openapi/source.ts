@@ -62,7 +62,7 @@ function pointedAt(start: unknown, fragment: string): unknown {
 /** A document being read: it follows references inside itself, and collects what deserves a warning. */
 export class Source {
   readonly #warnings = new Set<string>();
-  readonly #targets = new WeakMap<Part, unknown>();
+  readonly #targets = new Map<Part, unknown>();
   readonly #identifiers: Identifiers;
 
   constructor(

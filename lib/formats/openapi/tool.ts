@@ -18,7 +18,7 @@ import { upgradedOperation } from "./swagger";
 export interface DocumentContext {
   readonly schemas: Schemas;
   readonly collections: ReadonlySet<string>;
-  readonly rivals: ReadonlyMap<Operation, string[]>;
+  readonly rivalsOf: (operation: Operation) => string[] | undefined;
   readonly credentialPlaces: ReadonlySet<string>;
   readonly usualAddresses: readonly string[];
 }
@@ -74,7 +74,7 @@ function wordsOf(operation: Operation): { title: string | undefined; description
 
 /** Throws `Unusable` for an operation that cannot be one. */
 export function toolOf(
-  { schemas, collections, rivals, credentialPlaces, usualAddresses }: DocumentContext,
+  { schemas, collections, rivalsOf, credentialPlaces, usualAddresses }: DocumentContext,
   stated: Operation,
   name: string,
   limits: SchemaLimits,
@@ -93,12 +93,13 @@ export function toolOf(
   const binding: Binding = {
     facts: factsOf(method, path, collections, statedVerbOf(source, operation)),
     group: textOf(listOf(part.tags)[0] ?? part.tags),
-    rivals: rivals.get(stated),
+    rivals: rivalsOf(stated),
     parameters: parameters.map(({ parameter }) => parameter),
     body: body?.body,
     accept: acceptOf(source, operation),
     servers: serversOf(operation, usualAddresses),
   };
-  const tool = { name, ...wordsOf(operation), inputSchema: schema, [OPERATION_KEY]: binding };
-  return { json: stringifyExactly(tool), isShortened };
+  const start = JSON.stringify({ name, ...wordsOf(operation) }).slice(0, -1);
+  const json = `${start},"inputSchema":${schema},"${OPERATION_KEY}":${stringifyExactly(binding)}}`;
+  return { json, isShortened };
 }
