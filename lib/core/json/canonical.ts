@@ -1,9 +1,12 @@
 import { compareText } from "../base/text";
 import { elementsOf, endOfString, membersOf, objectOf, type RawJson } from "./raw";
 
+/** Only with one of these can `JSON.stringify` spell a string otherwise. */
+const RESPELLED = /[\\\ud800-\udfff]/;
+
 /** Equal for two texts that differ only in key order, white space or string escapes. Numbers stay as written. */
 export function canonical(json: RawJson): RawJson {
-  if (json.startsWith('"')) return JSON.stringify(JSON.parse(json));
+  if (json.startsWith('"')) return RESPELLED.test(json) ? JSON.stringify(JSON.parse(json)) : json;
   if (json.startsWith("[")) return `[${elementsOf(json).map(canonical).join(",")}]`;
   if (!json.startsWith("{")) return json;
   const members = [...membersOf(json)].sort(([left], [right]) => compareText(left, right));
@@ -20,6 +23,7 @@ function visible(text: string): string {
 
 /** The same JSON with its strings as `indented` shows them, and its own layout. */
 export function unindented(json: RawJson): RawJson {
+  if (!RESPELLED.test(json) && json.search(UNSEEN) === -1) return json;
   const parts: string[] = [];
   let copied = 0;
   for (let start = json.indexOf('"'), end: number; start !== -1; start = json.indexOf('"', end)) {

@@ -40,44 +40,55 @@ function* respelled(string: RawJson): Generator<string> {
   yield '"';
 }
 
-function walkCanonical(json: RawJson, write: (piece: string) => void): void {
-  if (json.length <= PIECE_LENGTH) {
-    write(canonical(json));
-  } else if (json.startsWith('"')) {
-    for (const piece of respelled(json)) write(piece);
-  } else if (json.startsWith("[")) {
-    write("[");
-    let separator = "";
-    for (const element of eachElementOf(json)) {
-      write(separator);
-      walkCanonical(element, write);
-      separator = ",";
-    }
-    write("]");
-  } else if (json.startsWith("{")) {
-    write("{");
-    const members = [...membersOf(json)].sort(([left], [right]) => compareText(left, right));
-    members.forEach(([key, value], index) => {
-      write(`${index > 0 ? "," : ""}${JSON.stringify(key)}:`);
-      walkCanonical(value, write);
-    });
-    write("}");
-  } else {
-    write(json);
-  }
+/** Text as it is to be written, or a large value that is still to be taken apart. */
+type Part = string | Iterator<Part>;
+
+function partOf(json: RawJson): Part {
+  if (json.length <= PIECE_LENGTH) return canonical(json);
+  if (json.startsWith('"')) return respelled(json);
+  if (json.startsWith("[")) return partsOfArray(json);
+  return json.startsWith("{") ? partsOfObject(json) : json;
 }
 
-/** Writes `canonical(json)`. It is no generator, since each piece would then pass through every level of nesting. */
-export function writeCanonical(json: RawJson, write: (piece: string) => void): void {
+function* partsOfArray(array: RawJson): Generator<Part> {
+  yield "[";
+  let separator = "";
+  for (const element of eachElementOf(array)) {
+    yield separator;
+    yield partOf(element);
+    separator = ",";
+  }
+  yield "]";
+}
+
+function* partsOfObject(object: RawJson): Generator<Part> {
+  yield "{";
+  const members = [...membersOf(object)].sort(([left], [right]) => compareText(left, right));
+  for (const [index, [key, value]] of members.entries()) {
+    yield `${index > 0 ? "," : ""}${JSON.stringify(key)}:`;
+    yield partOf(value);
+  }
+  yield "}";
+}
+
+/** Joined, they are `canonical(json)`. With `yield*`, each part would pass through every level of nesting. */
+export function* canonicalPieces(json: RawJson): Generator<string> {
+  const open: Iterator<Part>[] = [[partOf(json)].values()];
   let gathered = "";
-  walkCanonical(json, (piece) => {
-    if (gathered.length + piece.length > PIECE_LENGTH) {
-      write(gathered);
-      gathered = "";
+  for (let parts = open.at(-1); parts; parts = open.at(-1)) {
+    const next = parts.next();
+    if (next.done) {
+      open.pop();
+    } else if (typeof next.value !== "string") {
+      open.push(next.value);
+    } else if (gathered.length + next.value.length > PIECE_LENGTH) {
+      yield gathered;
+      gathered = next.value;
+    } else {
+      gathered += next.value;
     }
-    gathered += piece;
-  });
-  write(gathered);
+  }
+  yield gathered;
 }
 
 /** Where the string begins that the text ends in, or -1. */

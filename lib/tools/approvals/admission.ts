@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Queues } from "../../core/base/queues";
 import { digestOf } from "../../core/catalog/catalog";
 import type { Tool } from "../../core/catalog/toolset";
-import { writeCanonical } from "../../core/json/pieces";
+import { canonicalPieces } from "../../core/json/pieces";
 import type { RawJson } from "../../core/json/raw";
 import type { Decision } from "../../core/policy/decision";
 import { isByApprover } from "../../core/policy/grants";
@@ -81,7 +81,7 @@ export function callHashOf(call: Pick<AskedCall, "scoped" | "tool" | "arguments"
   const { scope, provider } = scoped;
   const bound = [scope.tenant.id, scope.member.id, scope.thread, provider.id, addressOf(provider)];
   const hash = createHash("sha256").update(JSON.stringify([...bound, tool.definition().hash]));
-  writeCanonical(args, (piece) => hash.update(piece));
+  for (const piece of canonicalPieces(args)) hash.update(piece);
   return hash.digest("base64url");
 }
 

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { oneLine } from "../../core/base/text";
 import { unindented } from "../../core/json/canonical";
-import { writeCanonical } from "../../core/json/pieces";
+import { canonicalPieces } from "../../core/json/pieces";
 import { elementsOf, membersOf, objectOf, type RawJson, type RawObject } from "../../core/json/raw";
 import type { CallArguments } from "../../core/policy/arguments";
 import { EVERY_ARGUMENT } from "../../core/policy/grants";
@@ -45,7 +45,7 @@ function partAt(json: RawJson, [step, ...rest]: readonly string[]): RawJson | un
 
 function digestAt(json: RawJson, path: string): string {
   const hash = createHash("sha256");
-  writeCanonical(partAt(json, path.split(".")) ?? "{}", (piece) => hash.update(piece));
+  for (const piece of canonicalPieces(partAt(json, path.split(".")) ?? "{}")) hash.update(piece);
   return hash.digest("base64url");
 }
 

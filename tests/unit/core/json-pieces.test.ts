@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { canonical, unindented } from "../../../lib/core/json/canonical";
 import {
+  canonicalPieces,
   decodedSlicesOf,
   slicesOf,
   stringPieces,
   unindentedPieces,
-  writeCanonical,
 } from "../../../lib/core/json/pieces";
 import { check } from "../property";
 
@@ -25,12 +25,6 @@ const json = fc
 
 /** As a hash or a socket takes them: each is encoded by itself. */
 const bytesOf = (pieces: Iterable<string>) => Buffer.concat([...pieces].map((piece) => Buffer.from(piece)));
-
-function canonicalPieces(text: string): string[] {
-  const pieces: string[] = [];
-  writeCanonical(text, (piece) => pieces.push(piece));
-  return pieces;
-}
 
 it("pieces add up to the whole, wherever they are cut", () => {
   check(
