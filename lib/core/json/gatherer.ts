@@ -34,8 +34,20 @@ function toTakeOut(bytes: Rope, found: readonly LongValue[]): LongValue[] {
   return length >= bytes.length / 2 ? chosen : [];
 }
 
+/** A list, since an old array that grows leaves chunks in its former store until a full garbage collection. */
+interface Link {
+  readonly chunk: Buffer;
+  readonly previous: Link | undefined;
+}
+
+function chunksUpTo(last: Link | undefined): Buffer[] {
+  const chunks: Buffer[] = [];
+  for (let link = last; link; link = link.previous) chunks.push(link.chunk);
+  return chunks.reverse();
+}
+
 export class Gatherer {
-  #chunks: Buffer[] = [];
+  #last: Link | undefined;
   #length = 0;
   #scanner: Scanner | undefined;
   #values: LongValues | undefined;
@@ -48,16 +60,17 @@ export class Gatherer {
 
   add(chunk: Buffer): void {
     const wasLarge = this.isLarge;
-    this.#chunks.push(chunk);
+    this.#last = { chunk, previous: this.#last };
     this.#length += chunk.length;
     this.#scanner?.feed(chunk);
-    if (this.isLarge && !wasLarge) this.#beginScan(new Rope(this.#chunks));
+    if (this.isLarge && !wasLarge) this.#beginScan(new Rope(chunksUpTo(this.#last)));
   }
 
   /** Takes what has been added. It is an outline if `takeValues` then has any. */
   takeText(): string {
-    const chunks = this.#scanner ? this.#outline(new Rope(this.#chunks), this.#scanner) : this.#chunks;
-    this.#chunks = [];
+    const added = chunksUpTo(this.#last);
+    const chunks = this.#scanner ? this.#outline(new Rope(added), this.#scanner) : added;
+    this.#last = undefined;
     this.#length = 0;
     this.#scanner = undefined;
     const only = chunks.length === 1 ? chunks[0] : undefined;
