@@ -64,9 +64,13 @@ const KEPT_IF: Record<string, (value: unknown) => boolean> = {
 const KEPT_NAMES = Object.keys(KEPT_IF);
 const PLAIN = new Set([...KEPT_NAMES, "type", "enum", "example", "examples", "nullable", "readOnly"]);
 
-/** Whether it is sure to hold, and refer to, no other schema. Most of a document's are such. */
-export function isPlain(schema: Part): boolean {
-  return Object.keys(schema).every((name) => PLAIN.has(name));
+/** Most schemas are sure to hold no other, or are nothing but a reference. */
+export type Form = "plain" | "reference" | "other";
+
+export function formOf(schema: Part): Form {
+  const names = Object.keys(schema);
+  if (names.every((name) => PLAIN.has(name))) return "plain";
+  return names.length === 1 && names[0] === "$ref" ? "reference" : "other";
 }
 
 /** Keywords that say something about a value without restricting it. */

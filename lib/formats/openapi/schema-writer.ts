@@ -1,6 +1,6 @@
 import { isRecord } from "../../core/json/raw";
 import { selectorOf } from "./discriminator";
-import { ANNOTATIONS, isPlain, orNull, regExpOf, type Schema } from "./keywords";
+import { ANNOTATIONS, orNull, regExpOf, type Schema } from "./keywords";
 import type { Schemas } from "./schemas";
 import { isTrue, listOf, partOf, referenceIn, stepsOf, textOf, type Part } from "./source";
 import { uploadSchemaOf } from "./upload";
@@ -90,7 +90,8 @@ export class SchemaWriter {
     // A schema that takes itself in adds nothing by it, and would send a validator round for ever.
     if (!isRecord(schema) || outer.here.includes(schema)) return {};
 
-    let written = isPlain(schema) ? this.#keywords(schema, outer) : this.#composed(schema, outer);
+    const isPlain = this.schemas.formOf(schema) === "plain";
+    let written = isPlain ? this.#keywords(schema, outer) : this.#composed(schema, outer);
     if (this.options.uploads?.has(schema)) written = uploadSchemaOf(written);
     const nullable = this.schemas.source.version === "2.0" ? schema["x-nullable"] : schema.nullable;
     return isTrue(nullable) ? orNull(written) : written;
@@ -105,7 +106,7 @@ export class SchemaWriter {
     };
     const reference = referenceIn(schema);
     const referred = reference === undefined ? [] : [this.#reference(schema, reference, position)];
-    if (referred[0] && Object.keys(schema).length === 1) return referred[0];
+    if (referred[0] && this.schemas.formOf(schema) === "reference") return referred[0];
     if (referred.length > 0 && !this.schemas.source.hasJsonSchema) {
       // In 3.0 nothing beside a reference restricts the value.
       const beside = Object.entries(this.#keywords(schema, position)).filter(([name]) =>

@@ -1,5 +1,5 @@
 import { isRecord } from "../../core/json/raw";
-import { isPlain, keywordsOf, type Schema } from "./keywords";
+import { formOf, keywordsOf, type Form, type Schema } from "./keywords";
 import { isTrue, listOf, partOf, type Part, type Source } from "./source";
 
 /** Bounds the walk through `allOf`, which a document may make as long as it likes. */
@@ -11,11 +11,18 @@ export class Schemas {
   written = 0;
   /** The least limit on nodes under which every one of those attempts would have gone the same way. */
   largest = 0;
+  readonly #forms = new Map<Part, Form>();
   readonly #keywords = new Map<Part, Schema>();
   readonly #readOnlyNames = new Map<Part, Set<string>>();
   readonly #ownReadOnlyNames = new Map<Part, string[]>();
 
   constructor(readonly source: Source) {}
+
+  formOf(schema: Part): Form {
+    let form = this.#forms.get(schema);
+    if (!form) this.#forms.set(schema, (form = formOf(schema)));
+    return form;
+  }
 
   keywordsOf(schema: Part): Schema {
     const keywords = this.#keywords.get(schema) ?? keywordsOf(schema);
@@ -29,7 +36,7 @@ export class Schemas {
 
   /** A schema and those that it takes in through `$ref` and `allOf`, or through other keywords. */
   combined(schema: unknown, keywords: readonly string[] = ["allOf"]): Part[] {
-    if (isPlain(partOf(schema))) return [partOf(schema)];
+    if (this.formOf(partOf(schema)) === "plain") return [partOf(schema)];
     const found = new Set([partOf(schema)]);
     for (const part of found) {
       const others = keywords.flatMap((keyword) => listOf(part[keyword]).slice(0, MAX_COMBINED));
