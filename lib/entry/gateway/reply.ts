@@ -141,6 +141,8 @@ export class Reply {
       this.#write(message);
       this.response.end();
     }
+    // A log keeps the answer for a client that comes back.
+    if (!this.#log) for (const piece of message) if (piece instanceof Rope) piece.release();
   }
 
   #keepAlive(): void {

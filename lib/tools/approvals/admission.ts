@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { pace } from "../../core/base/pace";
 import { Queues } from "../../core/base/queues";
 import { digestOf } from "../../core/catalog/catalog";
 import type { Tool } from "../../core/catalog/toolset";
@@ -76,12 +77,15 @@ function writeScopeOf({ tenant, member }: Scope): WriteScope {
   return { tenantId: tenant.id, ownerId: member.id };
 }
 
-export function callHashOf(call: Pick<AskedCall, "scoped" | "tool" | "arguments">): string {
+export async function callHashOf(call: Pick<AskedCall, "scoped" | "tool" | "arguments">): Promise<string> {
   const { scoped, tool, arguments: args } = call;
   const { scope, provider } = scoped;
   const bound = [scope.tenant.id, scope.member.id, scope.thread, provider.id, addressOf(provider)];
   const hash = createHash("sha256").update(JSON.stringify([...bound, tool.definition().hash]));
-  for (const piece of canonicalPieces(args)) hash.update(piece);
+  for (const piece of canonicalPieces(args)) {
+    hash.update(piece);
+    if (isLarge(args)) await pace();
+  }
   return hash.digest("base64url");
 }
 
@@ -210,10 +214,10 @@ async function judge(
 const largeCalls = new Queues(1);
 
 /** Spends an approval of exactly this call, or holds the call. One member's calls are judged one at a time. */
-export function admit(services: Services, call: AskedCall, onSpent: OnSpent): Promise<Admission> {
+export async function admit(services: Services, call: AskedCall, onSpent: OnSpent): Promise<Admission> {
   const { store } = services;
   const { scope } = call.scoped;
-  const callHash = callHashOf(call);
+  const callHash = await callHashOf(call);
   const judgeIn = (write: Write): Promise<Admission | undefined> =>
     judge(services, write, call, callHash, onSpent);
   const judgeOrHold = (staged?: Staged): Promise<Admission> =>

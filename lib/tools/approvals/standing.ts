@@ -24,15 +24,15 @@ export type Rejection = Pick<Approval, "id" | "joinedName" | "expiresAt">;
 export type LiveApproval = Rejection & Pick<Approval, "tool" | "callHash" | "state">;
 
 /** Those of exactly this call. Hashes the arguments only while a call to a tool of that name has one. */
-export function approvalsOf(
+export async function approvalsOf(
   approvals: readonly LiveApproval[],
   call: Pick<AskedCall, "scoped" | "tool" | "arguments">,
   now: number,
-): LiveApproval[] {
+): Promise<LiveApproval[]> {
   const name = toToolColumn(call.tool.upstreamName);
   const live = approvals.filter(({ tool, expiresAt }) => tool === name && expiresAt.getTime() > now);
   if (live.length === 0) return live;
-  const hash = callHashOf(call);
+  const hash = await callHashOf(call);
   return live.filter(({ callHash }) => callHash === hash);
 }
 

@@ -74,7 +74,7 @@ export class Approving {
     onSpent: OnSpent,
   ): Promise<Rejection | undefined> {
     const made = { scoped, tool, arguments: argumentsOf(call) };
-    const own = approvalsOf(view.personal.approvals, made, this.services.clock.now());
+    const own = await approvalsOf(view.personal.approvals, made, this.services.clock.now());
     const rejection = own.find(({ state }) => state === "rejected");
     if (rejection || own.length === 0 || call.resumes !== undefined) return rejection;
     const ids = own.map(({ id }) => id);

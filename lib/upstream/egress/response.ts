@@ -32,7 +32,12 @@ export class EgressResponse implements Dispatcher.DispatchHandler {
     readonly url: URL,
     readonly leftOrigin: boolean,
     /** As it was last sent: a 303 makes a write a GET. */
-    readonly request: { readonly method: string; readonly signal: Signal; readonly isLasting?: boolean },
+    readonly request: {
+      readonly tenant: string;
+      readonly method: string;
+      readonly signal: Signal;
+      readonly isLasting?: boolean;
+    },
   ) {
     this.started = new Promise((resolve, reject) => {
       this.#onStarted = resolve;

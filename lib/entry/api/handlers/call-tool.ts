@@ -1,6 +1,6 @@
 import { invalid, Problem } from "../../../core/base/problem";
 import { oneLine } from "../../../core/base/text";
-import { isRecord, membersOf, type RawJson } from "../../../core/json/raw";
+import { membersOf, type RawJson } from "../../../core/json/raw";
 import { parseStrictly } from "../../../core/json/strict";
 import type { Context } from "../../../identity/tenancy/principal";
 import { tokenIdOf } from "../../../tools/calls/conversation";
@@ -12,9 +12,10 @@ import { viewFilterOf, scopeOf } from "./scope";
 /** The text is taken from the body as it was written, so large integers stay exact. */
 export function givenArgumentsOf({ settings }: Context, given: unknown, bodyText: RawJson): RawJson {
   const json = typeof given === "string" ? given.trim() : (membersOf(bodyText).get("arguments") ?? "{}");
-  const parsed = parseStrictly(json, settings.limits.nesting);
-  if (!parsed.ok) throw invalid("arguments", parsed.cause);
-  if (!isRecord(parsed.value)) throw invalid("arguments", "must be an object");
+  // Any other has been checked with the body.
+  const parsed = typeof given === "string" ? parseStrictly(json, settings.limits.nesting) : undefined;
+  if (parsed?.ok === false) throw invalid("arguments", parsed.cause);
+  if (!json.startsWith("{")) throw invalid("arguments", "must be an object");
   return json;
 }
 
