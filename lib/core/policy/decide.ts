@@ -16,6 +16,7 @@ import { causeOf, grantsFor, lifts, NO_CAUSE, type StandingGrant } from "./grant
 import {
   compiledOnce,
   describeMatch,
+  isDescribedAlike,
   matchesCaller,
   matchesTool,
   type CallerFacts,
@@ -48,19 +49,29 @@ export interface Question {
 const NONE: readonly never[] = [];
 const UNKNOWN: CallFacts = {};
 
-type Opinion = readonly [Permission, string] | undefined;
+interface Opinion {
+  readonly permission: Permission;
+  readonly reason: string;
+}
 
-const OPINIONS: Record<Strategy, (tool: ToolFacts) => Opinion> = {
+function opinionOf(strategy: Strategy, permission: Permission, why: string): Opinion {
+  return { permission, reason: `The ${strategy} strategy says ${permission}: ${why}.` };
+}
+
+const OF_READ_ONLY = opinionOf("hints", "allow", "it is read-only");
+const OF_DESTRUCTIVE = opinionOf("hints", "ask", "it is destructive");
+
+const OPINIONS: Record<Strategy, (tool: ToolFacts) => Opinion | undefined> = {
   method({ method, hints }) {
     if (method === undefined) return undefined;
-    if (method !== "GET" && method !== "HEAD") return ["ask", `it is a ${method}`];
+    if (method !== "GET" && method !== "HEAD") return opinionOf("method", "ask", `it is a ${method}`);
     return hints.readOnly === false
-      ? ["ask", `it is a ${method}, but not read-only`]
-      : ["allow", `it is a ${method}`];
+      ? opinionOf("method", "ask", `it is a ${method}, but not read-only`)
+      : opinionOf("method", "allow", `it is a ${method}`);
   },
   hints({ hints }) {
-    if (hints.readOnly) return ["allow", "it is read-only"];
-    return hints.destructive ? ["ask", "it is destructive"] : undefined;
+    if (hints.readOnly) return OF_READ_ONLY;
+    return hints.destructive ? OF_DESTRUCTIVE : undefined;
   },
 };
 
@@ -68,28 +79,40 @@ function overriding(earlier: Decision, permission: Permission, reason: string): 
   return { ...earlier, permission, strictest: permission, reasons: [...earlier.reasons, reason] };
 }
 
+const successors = new WeakMap<object, Map<string | number, Decision>>();
+
+/** Thousands of tools are decided by the same few steps from a policy's rules, and then share one decision. */
+function after(earlier: Decision | Policy["rules"], step: string | number, make: () => Decision): Decision {
+  let known = successors.get(earlier);
+  if (!known) successors.set(earlier, (known = new Map<string | number, Decision>()));
+  let decision = known.get(step);
+  if (!decision) known.set(step, (decision = make()));
+  return decision;
+}
+
+function byOpinion(earlier: Decision, { permission, reason }: Opinion): Decision {
+  return after(earlier, reason, () => overriding(earlier, permission, reason));
+}
+
 function beforeRules({ tool, declared, caller, policy }: Question): Decision {
-  let decision: Decision = {
+  const approver = caller.service ? "admin" : "member";
+  let decision = after(policy.rules, approver, () => ({
     permission: "ask",
     strictest: "ask",
-    approver: caller.service ? "admin" : "member",
+    approver,
     conditions: NONE,
     rule: undefined,
     decidedBy: undefined,
     marks: NONE,
     cause: NO_CAUSE,
     reasons: ["The default is ask."],
-  };
+  }));
   for (const strategy of policy.strategies) {
-    const [permission, why] = OPINIONS[strategy](tool) ?? [];
-    if (permission)
-      decision = overriding(
-        decision,
-        permission,
-        `The ${strategy} strategy says ${permission}: ${why ?? ""}.`,
-      );
+    const opinion = OPINIONS[strategy](tool);
+    if (opinion) decision = byOpinion(decision, opinion);
   }
-  return declared ? overriding(decision, declared, `An admin declared this tool ${declared}.`) : decision;
+  if (!declared) return decision;
+  return byOpinion(decision, { permission: declared, reason: `An admin declared this tool ${declared}.` });
 }
 
 function reasonFrom(
@@ -108,21 +131,23 @@ function reasonFrom(
 
 /** `earlier` is the decision before the rules. */
 function byRule(earlier: Decision, rule: Rule, index: number, tool: ToolFacts): Decision {
-  const approver =
-    rule.approver === undefined || rule.approver === "member" ? earlier.approver : rule.approver;
-  const permission = rule.permission === "auto" ? earlier.permission : rule.permission;
-  return {
-    permission,
-    strictest: permission,
-    conditions: NONE,
-    marks: NONE,
-    cause: NO_CAUSE,
-    reasons: earlier.reasons.concat(reasonFrom(rule, index, tool)),
-    approver: typeof approver === "string" ? approver : "group",
-    approverGroup: typeof approver === "string" ? undefined : approver.group,
-    rule: index,
-    decidedBy: rule,
-  };
+  return after(earlier, isDescribedAlike(rule) ? index : reasonFrom(rule, index, tool), () => {
+    const approver =
+      rule.approver === undefined || rule.approver === "member" ? earlier.approver : rule.approver;
+    const permission = rule.permission === "auto" ? earlier.permission : rule.permission;
+    return {
+      permission,
+      strictest: permission,
+      conditions: NONE,
+      marks: NONE,
+      cause: NO_CAUSE,
+      reasons: earlier.reasons.concat(reasonFrom(rule, index, tool)),
+      approver: typeof approver === "string" ? approver : "group",
+      approverGroup: typeof approver === "string" ? undefined : approver.group,
+      rule: index,
+      decidedBy: rule,
+    };
+  });
 }
 
 function afterStanding(tenants: Outcome, { tool, standing }: Question, call: CallFacts): Outcome[] {
@@ -210,7 +235,8 @@ class Prospect {
 
   decide(given: CallFacts | undefined): Decision {
     const { question } = this;
-    const { tool } = question;
+    const { tool, standing } = question;
+    if (!this.dependsOnCall && !standing.switch && !standing.grants?.length) return this.#otherwise;
     const call = given ?? UNKNOWN;
     const ways: Outcome[] = [];
     let last = this.#otherwise;
@@ -238,7 +264,7 @@ class Prospect {
     }
     const otherwise = { decision: despiteDoubt(doubted, last), when: NONE };
     const outcomes: Outcome[] = [];
-    for (const way of withoutLoosening(ways, otherwise, Boolean(question.standing.grants?.length)))
+    for (const way of withoutLoosening(ways, otherwise, Boolean(standing.grants?.length)))
       outcomes.push(...afterStanding(way, question, call));
     outcomes.push(...afterStanding(otherwise, question, call));
     return combined(outcomes, outcomes.at(-1) ?? otherwise);

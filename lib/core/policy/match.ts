@@ -110,7 +110,7 @@ export function compiledOnce<Compiled>(compile: (rule: Rule) => Compiled): (rule
   const known = new WeakMap<Rule, Compiled>();
   return (rule) => {
     let compiled = known.get(rule);
-    if (!compiled) known.set(rule, (compiled = compile(rule)));
+    if (compiled === undefined) known.set(rule, (compiled = compile(rule)));
     return compiled;
   };
 }
@@ -151,10 +151,19 @@ export function callerKeyOf(rules: readonly Rule[], caller: CallerFacts): string
   return (caller.service ? "s" : "") + rulesAboutCallers(rules).map(markOf).join("");
 }
 
+function alternativesIn(wanted: string | string[] = []): string[] {
+  const plain = [wanted].flat().filter((glob) => !glob.startsWith("!"));
+  return plain.flatMap((glob) => alternativesOf(glob) ?? []);
+}
+
+/** Whether `describeMatch` has the same words for every tool. */
+export const isDescribedAlike = compiledOnce(({ match }) =>
+  TOOL_FIELDS.every((field) => match[field] === undefined || alternativesIn(match[field]).length <= 1),
+);
+
 /** The one glob that this fact is matched by. */
 function globFor(wanted: string | string[], field: TextField, fact: string): string {
-  const plain = [wanted].flat().filter((glob) => !glob.startsWith("!"));
-  const alternatives = plain.flatMap((glob) => alternativesOf(glob) ?? []);
+  const alternatives = alternativesIn(wanted);
   if (alternatives.length === 1) return alternatives.join("");
   return alternatives.find((glob) => textCondition(glob, field)([fact])) ?? "not excluded";
 }

@@ -126,3 +126,29 @@ it.each<[Rule[], boolean]>([
 ])("under %j, prompts and resources are served: %s", (rules, served) => {
   expect(servesContent({ rules, strategies: [] }, "tracker", CALLER)).toBe(served);
 });
+
+it("decides alike whatever has been decided under the same rules before", () => {
+  const rules: Rule[] = [
+    rule("auto", { name: "a*" }),
+    rule("ask", { name: ["{ab,b}*", "*c"] }),
+    rule("allow", { method: "{GET,PUT}", name: "!c" }),
+  ];
+  const tool = fc.record({
+    name: fc.constantFrom("a", "ab", "b", "bc", "c", "d"),
+    method: fc.constantFrom(undefined, "GET", "PUT", "POST"),
+    hints: fc.constantFrom({}, { readOnly: true }, { readOnly: false }, { destructive: true }),
+  });
+  const question = fc.record({
+    tool,
+    strategies: fc.shuffledSubarray([...STRATEGIES]),
+    declared: fc.constantFrom(undefined, "allow" as const, "deny" as const),
+    caller: fc.constantFrom(CALLER, { ...CALLER, service: true }),
+  });
+  check(
+    fc.property(question, (asked) => {
+      expect(decisionOf({ ...asked, rules })).toEqual(
+        decisionOf({ ...asked, rules: structuredClone(rules) }),
+      );
+    }),
+  );
+});
