@@ -14,9 +14,14 @@ export interface StoredCatalog {
   readonly hash: string;
   readonly body: string;
   readonly toolCount: number;
+  /** Known where it has just been written. They save finding the tools in `body` again. */
+  readonly toolLengths?: readonly number[];
 }
 
 export const EMPTY_CATALOG: Catalog = { tools: [], instructions: null };
+
+/** It is in no text before it, where a quote would be escaped. */
+const BEFORE_TOOLS = ',"tools":[';
 
 export function digestOf(text: string): string {
   return crypto.hash("sha256", text, "base64url");
@@ -24,8 +29,9 @@ export function digestOf(text: string): string {
 
 /** The hash has a part for the tools and one for any content, so that a new resource is no change of tools. */
 export function writeCatalog({ tools, instructions, content }: Catalog): StoredCatalog {
-  const body = `{"instructions":${JSON.stringify(instructions)},"tools":[${tools.join(",")}]}`;
-  const stored = { hash: digestOf(body), body, toolCount: tools.length };
+  const body = `{"instructions":${JSON.stringify(instructions)}${BEFORE_TOOLS}${tools.join(",")}]}`;
+  const toolLengths = tools.map(({ length }) => length);
+  const stored = { hash: digestOf(body), body, toolCount: tools.length, toolLengths };
   if (!content) return stored;
   const json = writeContent(content);
   return {
@@ -52,4 +58,16 @@ export function readCatalog(body: string): Catalog {
     instructions: JSON.parse(members.get("instructions") ?? "null") as string | null,
     content: content === undefined ? undefined : readContent(content),
   };
+}
+
+export function catalogIn({ body, toolLengths }: StoredCatalog): Catalog {
+  if (!toolLengths?.length) return readCatalog(body);
+  const first = body.indexOf(BEFORE_TOOLS) + BEFORE_TOOLS.length;
+  let next = first;
+  const tools = toolLengths.map((length) => {
+    const start = next;
+    next += length + 1;
+    return body.slice(start, start + length);
+  });
+  return { ...readCatalog(body.slice(0, first) + body.slice(next - 1)), tools };
 }

@@ -20,7 +20,7 @@ function isBlank(value: unknown): boolean {
 }
 
 /** With fewer digits, and at most two in its exponent, a number is under 1e300. */
-const MAY_BE_INFINITE = /\d[eE]\+?\d{3}|\D\d{200}/;
+export const MAY_BE_INFINITE = /\d[eE]\+?\d{3}|\D\d{200}/;
 
 /** A number such as 1e999 is read as infinite, which clients take for no JSON. */
 function clampNumbers(holder: unknown, edits: Edits): boolean {

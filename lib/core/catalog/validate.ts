@@ -5,7 +5,13 @@ import { shapeOf } from "../json/strict";
 import { mayMirror, mirroredParamsOf, type MirroredParam } from "../mcp/mirrored-headers";
 import { UNUSABLE_KEY } from "./binding";
 import { Edits } from "./edits";
-import { inputSchemaShape, isEmptyList, repairInputSchema, repairNumbers } from "./input-schema";
+import {
+  inputSchemaShape,
+  isEmptyList,
+  MAY_BE_INFINITE,
+  repairInputSchema,
+  repairNumbers,
+} from "./input-schema";
 import { repairOutputSchema } from "./output-schema";
 import {
   countNodes,
@@ -49,6 +55,8 @@ const DISPENSABLE = [
   "execution",
   "execution.taskSupport",
 ];
+
+const NONE: readonly never[] = [];
 
 export interface ValidTool {
   readonly name: string;
@@ -95,12 +103,17 @@ function exceededLimit(
 interface Repaired {
   readonly json: RawJson;
   readonly value: unknown;
-  readonly repairs: string[];
+  readonly repairs: readonly string[];
 }
 
-function edited(json: RawJson, value: unknown, edits: Edits, repairs: string[]): Repaired {
+function edited(json: RawJson, value: unknown, edits: Edits, repairs: readonly string[]): Repaired {
   const after = edits.apply(json, value);
   return { json: after, value: after === json ? value : JSON.parse(after), repairs };
+}
+
+/** Most tools are. Each repair but those of numbers and of an output schema is for a misfit of the shape. */
+function isSound(json: RawJson, tool: Record<string, unknown>): boolean {
+  return tool.outputSchema === undefined && z.validate(compiledShape, tool) && !MAY_BE_INFINITE.test(json);
 }
 
 /** Returns the cause where the tool is past repair. */
@@ -122,6 +135,7 @@ function repair(json: RawJson, tool: Record<string, unknown>): Repaired | string
 /** Some servers write null for "absent". */
 export function statedMembersOf(json: RawJson): RawObject {
   const members = membersOf(json);
+  if (!json.includes("null")) return members;
   members.forEach((value, key) => {
     if (value === "null" && Object.hasOwn(toolShape.shape, key)) members.delete(key);
   });
@@ -138,10 +152,10 @@ export function validateTool(json: RawJson, limits: ToolLimits): ValidTool | Inv
 
   const exceeded = exceededSize(json, limits) ?? exceededLimit(name, json, value, limits);
   if (exceeded) return { name, cause: exceeded };
-  const sound = repair(json, value);
+  const sound = isSound(json, value) ? { json, value, repairs: NONE } : repair(json, value);
   if (typeof sound === "string") return { name, cause: sound };
   const tool = sound.value as ToolShape;
-  const mirroredParams = mayMirror(json) ? mirroredParamsOf(tool.inputSchema) : [];
+  const mirroredParams = mayMirror(json) ? mirroredParamsOf(tool.inputSchema) : NONE;
   if (!mirroredParams) return { name, cause: "its schema declares x-mcp-header wrongly" };
 
   const members = statedMembersOf(json);

@@ -1,6 +1,12 @@
 import { groupBy } from "../../core/base/collections";
 import { compareText } from "../../core/base/text";
-import { EMPTY_CATALOG, readCatalog, type Catalog, type StoredCatalog } from "../../core/catalog/catalog";
+import {
+  catalogIn,
+  EMPTY_CATALOG,
+  readCatalog,
+  type Catalog,
+  type StoredCatalog,
+} from "../../core/catalog/catalog";
 import type { Provider } from "../../providers/tenant-setup";
 import type { Cache, TenantKey } from "../../store/cache";
 import { Prisma } from "../../store/generated/client";
@@ -26,9 +32,11 @@ export async function storeCatalogs(
   for (const { hash } of renewed) missing.delete(hash);
   const inOrder = [...missing.values()].sort((one, other) => compareText(one.hash, other.hash));
   for (const { hash, body, toolCount } of inOrder) {
+    // As text, the embedded store would copy it many times on its way in.
+    const text = Prisma.sql`convert_from(${Buffer.from(body)}, 'UTF8')`;
     const insert = Prisma.sql`
       INSERT INTO "Catalog" ("tenantId", hash, body, "toolCount", "storedAt", redacted)
-      VALUES (${tenantId}::uuid, ${hash}, ${body}, ${toolCount}, ${now}, true) ON CONFLICT DO NOTHING`;
+      VALUES (${tenantId}::uuid, ${hash}, ${text}, ${toolCount}, ${now}, true) ON CONFLICT DO NOTHING`;
     await executeWithLongText(db, insert);
   }
 }
@@ -44,8 +52,8 @@ function keyOf(tenantId: string, hash: string): TenantKey {
 }
 
 /** Keeps a catalog that has just been listed, since whoever waits for it would fetch it straight back. */
-export function keepCatalog(cache: Cache, tenantId: string, { hash, body }: StoredCatalog): Catalog {
-  return cache.remember(keyOf(tenantId, hash), 2 * body.length, () => readCatalog(body));
+export function keepCatalog(cache: Cache, tenantId: string, stored: StoredCatalog): Catalog {
+  return cache.remember(keyOf(tenantId, stored.hash), 2 * stored.body.length, () => catalogIn(stored));
 }
 
 export function keptCatalog(cache: Cache, tenantId: string, hash: string | null): Catalog | undefined {

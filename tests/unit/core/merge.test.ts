@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { readCatalog, writeCatalog, type Catalog } from "../../../lib/core/catalog/catalog";
+import { catalogIn, readCatalog, writeCatalog, type Catalog } from "../../../lib/core/catalog/catalog";
 import { mergeForPublishing } from "../../../lib/core/catalog/merge";
 import type { DeclaredTool } from "../../../lib/core/schemas/provider";
 import { DEFAULT_SETTINGS } from "../../../lib/core/schemas/settings";
@@ -80,4 +80,15 @@ describe("publishing", () => {
     const json = '{"name":"a","inputSchema":{"type":"object","maximum":9007199254740993},"x-more":1.0}';
     expect(merge({ tools: [json], instructions: null }, catalogOf({}), []).catalog.tools).toEqual([json]);
   });
+});
+
+it("finds the tools of a catalog that has just been written where reading it does", () => {
+  const instructions = fc.option(fc.constantFrom("", ',"tools":[', '","tools":[1,', "😀\\"));
+  check(
+    fc.property(fc.array(fc.json()), instructions, (tools, instructions) => {
+      const stored = writeCatalog({ tools, instructions });
+      expect(catalogIn(stored)).toEqual({ tools, instructions });
+      expect(readCatalog(stored.body)).toEqual({ tools, instructions });
+    }),
+  );
 });

@@ -86,6 +86,20 @@ describe("secrets", () => {
     expect((await client.call("tracker__search")).result.content).toMatchObject([{ text: "search ran" }]);
   });
 
+  it.each(["json", "sse"] as const)("nor with a large %s list, which arrives unparsed", async (framing) => {
+    const tenant = gateway.tenant();
+    const shared = "a-key-that-the-list-repeats";
+    const long = tool("long", { description: "Ein längerer Text. ".repeat(10_000) });
+    const keys = { [shared]: [long, tool("search", { description: `Searches as ${shared}.` })] };
+    await tenant.addProvider({ keys, framing }, { auth: { type: "shared", secret: shared } });
+
+    expect(await tenant.bob.mcp().tools()).toMatchObject([
+      { description: long.description },
+      { description: "Searches as [redacted]." },
+    ]);
+    expect(JSON.stringify(await gateway.dump())).not.toContain(shared);
+  });
+
   it("are removed at the next start from the lists that an earlier version stored and published", async () => {
     const tenant = gateway.tenant();
     const pin = "pin-4839";
@@ -100,7 +114,8 @@ describe("secrets", () => {
     await tenant.bob.turn();
     const { catalog, overlay, provider: providers } = gateway.runtime.store.db;
     const old = writeCatalog({ tools: tools.map((one) => JSON.stringify(one)), instructions: `Say ${pin}.` });
-    await catalog.create({ data: { ...old, tenantId, storedAt: new Date() } });
+    const { hash, body, toolCount } = old;
+    await catalog.create({ data: { hash, body, toolCount, tenantId, storedAt: new Date() } });
     await overlay.updateMany({ where: { tenantId }, data: { catalogHash: old.hash } });
     await providers.updateMany({ where: { tenantId }, data: { publishedHash: old.hash } });
 
