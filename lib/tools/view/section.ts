@@ -90,6 +90,12 @@ export function sectionKey(inputs: SectionInputs): string {
   return decisionsKey(inputs) + pinKey(inputs.setup, inputs.scoped.provider);
 }
 
+/** Names every input of a section's toolset. */
+export function servedToolsetKey(inputs: SectionInputs): string {
+  const { setup, scoped } = inputs;
+  return toolsetKey(setup, refOf(inputs)) + pinKey(setup, scoped.provider);
+}
+
 /** The toolset less the instructions and other text that wait. A tool that waits stays, to be explained. */
 function readPinnedToolset(
   { cache }: Services,
@@ -97,9 +103,8 @@ function readPinnedToolset(
   listed: IndexedToolset,
   pin: Pin,
 ): IndexedToolset | Promise<IndexedToolset> {
-  const { setup, scoped } = inputs;
-  const id = toolsetKey(setup, refOf(inputs)) + pinKey(setup, scoped.provider);
-  return cache.read({ kind: "pinned-toolset", tenantId: setup.id, id }, async () => {
+  const id = servedToolsetKey(inputs);
+  return cache.read({ kind: "pinned-toolset", tenantId: inputs.setup.id, id }, async () => {
     const tools: Tool[] = [];
     await forEachYielding(listed.tools, (tool) => tools.push(pin.served(tool)));
     const isAccepted = listed.instructions !== null && pin.accepts(textOfInstructions(listed.instructions));

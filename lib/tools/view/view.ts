@@ -1,6 +1,7 @@
 import { andThen, type Awaitable } from "../../core/base/awaitable";
 import type { Status } from "../../core/base/fields";
 import { forEachYielding } from "../../core/base/steps";
+import { digestOf } from "../../core/catalog/catalog";
 import { providerSlugIn } from "../../core/catalog/names";
 import { definitionNamed, type HiddenTool, type Source, type Tool } from "../../core/catalog/toolset";
 import { withJoinedWidgets } from "../../core/catalog/widgets";
@@ -11,7 +12,6 @@ import type { Decision } from "../../core/policy/decision";
 import { scopeRequiredBy, unionOf } from "../../core/schemas/oauth";
 import { isPerMember } from "../../core/schemas/provider";
 import type { Provider, TenantSetup } from "../../providers/tenant-setup";
-import type { CacheKey } from "../../store/cache";
 import type { Services } from "../../store/services";
 import type { Personal } from "../approvals/standing";
 import { hashBeforeRejection } from "../discovery/last-lists";
@@ -19,7 +19,7 @@ import { statusOf } from "../discovery/rules";
 import { usableCredentialOf, type ScopedProvider } from "../discovery/scope";
 import type { ScopeState } from "../discovery/scope-state";
 import { builtInDefinitions } from "./built-in";
-import { readSection, sectionKey, type Section } from "./section";
+import { readSection, sectionKey, servedToolsetKey, type Section } from "./section";
 import {
   hiddenByFilter,
   profileOf,
@@ -215,28 +215,44 @@ export class View {
 
   /** The JSON array of tool definitions, ready to be sent. */
   listing(era: Era): Buffer | Promise<Buffer> {
-    const key: CacheKey = {
-      kind: "listing",
-      tenantId: this.state.setup.id,
-      id: `${era}:${this.listingKey()}`,
-    };
-    return this.services.cache.read(key, async () => {
-      const definitions = (await this.parts()).flatMap((part) => this.#definitionsOf(part, era));
-      const providerIds = this.scopedProviders().map(({ provider }) => provider.id);
-      const served =
-        this.viewFilter.profile === undefined ? { tenantId: this.state.setup.id } : { providerIds };
-      const builtIn = this.viewFilter.provider === undefined ? builtInDefinitions(served) : [];
-      const value = Buffer.from(`[${[...definitions, ...builtIn].join(",")}]`);
+    return this.#keptListing(`${era}:${this.listingKey()}`, async () => {
+      const parts = await this.parts();
+      return this.#keptListing(`${era}=${this.#keyOfShown(parts)}`, () => this.#written(parts, era));
+    });
+  }
+
+  #keptListing(id: string, make: () => Promise<Buffer>): Buffer | Promise<Buffer> {
+    return this.services.cache.read({ kind: "listing", tenantId: this.state.setup.id, id }, async () => {
+      const value = await make();
       return { value, bytes: value.length, topics: [] };
     });
   }
 
-  /** A client without MCP Apps would hand a tool that is only for widgets to its model. */
-  #definitionsOf({ tools, scoped }: ProviderPart, era: Era): RawJson[] {
-    const shown = this.viewFilter.capabilities.includes("apps")
-      ? tools
-      : tools.filter(({ app }) => app?.isForModel !== false);
-    return shown.map((tool) => this.definitionOf(tool, scoped.provider.slug, era));
+  /** Members whom the rules tell apart are mostly shown the same tools, and then share their text too. */
+  #keyOfShown(parts: readonly ProviderPart[]): string {
+    const { provider, capabilities, profile } = this.viewFilter;
+    const shown = parts.map(({ scoped, hidden }) => [
+      servedToolsetKey({ setup: this.state.setup, scoped, personal: this.personal }),
+      hidden.map(({ upstreamName }) => upstreamName),
+    ]);
+    return digestOf(JSON.stringify([provider, capabilities, profile === undefined, shown]));
+  }
+
+  async #written(parts: readonly ProviderPart[], era: Era): Promise<Buffer> {
+    // A client without MCP Apps would hand a tool that is only for widgets to its model.
+    const hasApps = this.viewFilter.capabilities.includes("apps");
+    const definitions: RawJson[] = [];
+    for (const { tools, scoped } of parts) {
+      await forEachYielding(tools, (tool) => {
+        if (hasApps || tool.app?.isForModel !== false)
+          definitions.push(this.definitionOf(tool, scoped.provider.slug, era));
+      });
+    }
+    const providerIds = parts.map(({ scoped }) => scoped.provider.id);
+    const served =
+      this.viewFilter.profile === undefined ? { tenantId: this.state.setup.id } : { providerIds };
+    if (this.viewFilter.provider === undefined) definitions.push(...builtInDefinitions(served));
+    return Buffer.from(`[${definitions.join(",")}]`);
   }
 
   /** As this endpoint lists it. */

@@ -92,6 +92,14 @@ describe("a denied tool", () => {
     expect((await ada.turn()).hidden).toEqual([]);
   });
 
+  it("is in another member's list, who has the same catalog", async () => {
+    const denied = (name: string, role: string) => ({ match: { name, role }, permission: "deny" });
+    const { ada, bob } = await teamWith(gateway, [denied("read", "admin"), denied("write", "member")]);
+
+    expect(await ada.mcp().names()).toEqual(prefixed(["delete_all", "quiet", "write"]));
+    expect(await bob.mcp().names()).toEqual(prefixed(["delete_all", "quiet", "read"]));
+  });
+
   it("is every tool, where a stored rule cannot be evaluated", async () => {
     const { ada, bob, tenant } = await teamWith(gateway, [{ match: {}, permission: "allow" }]);
     const rules = JSON.stringify([{ match: { name: 5 }, permission: "allow" }]);
