@@ -31,20 +31,42 @@ export class Postings {
 
 export class PostingsBuilder {
   readonly #ids = new Map<string, number>();
+  /** By a term's id: how many tools have it, and how much of it the next tool has so far. */
   readonly #counts: number[] = [];
+  readonly #amounts: number[] = [];
+  readonly #idsOfNext: number[] = [];
   readonly #rows: { tool: number; ids: Uint32Array; strengths: Float32Array }[] = [];
 
-  /** Adds the next tool. */
-  add(strengths: ReadonlyMap<string, number>): void {
-    const ids = new Uint32Array(strengths.size);
-    let index = 0;
-    for (const term of strengths.keys()) {
-      const id = this.#ids.get(term) ?? this.#ids.size;
-      this.#ids.set(term, id);
-      this.#counts[id] = (this.#counts[id] ?? 0) + 1;
-      ids[index++] = id;
+  idOf(term: string): number {
+    let id = this.#ids.get(term);
+    if (id === undefined) {
+      this.#ids.set(term, (id = this.#ids.size));
+      this.#counts.push(0);
+      this.#amounts.push(0);
     }
-    this.#rows.push({ tool: this.#rows.length, ids, strengths: new Float32Array([...strengths.values()]) });
+    return id;
+  }
+
+  /** Gives the next tool more of a term. `amount` is above zero. */
+  add(id: number, amount: number): void {
+    const before = this.#amounts[id] ?? 0;
+    if (before === 0) this.#idsOfNext.push(id);
+    this.#amounts[id] = before + amount;
+  }
+
+  endTool(strengthOf: (amount: number) => number): void {
+    const ids = this.#idsOfNext;
+    const strengths = ids.map((id) => strengthOf(this.#amounts[id] ?? 0));
+    for (const id of ids) {
+      this.#counts[id] = (this.#counts[id] ?? 0) + 1;
+      this.#amounts[id] = 0;
+    }
+    this.#rows.push({
+      tool: this.#rows.length,
+      ids: new Uint32Array(ids),
+      strengths: new Float32Array(strengths),
+    });
+    ids.length = 0;
   }
 
   async finish(forEach: ForEach): Promise<Postings> {

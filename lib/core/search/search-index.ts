@@ -11,7 +11,7 @@ import {
   type Query,
 } from "./terms";
 import type { ToolText } from "./tool-text";
-import { wordsIn } from "./words";
+import { runsIn, wordsOfRun } from "./words";
 
 /** `b` says how far a long field counts against each of its words. */
 const FIELDS = [
@@ -35,6 +35,14 @@ const worthAt = (position: number): number => 0.5 + 10 / (10 + position);
 
 const exactNameTerm = (name: string): string => `!${name.toLowerCase()}`;
 
+const saturated = (count: number): number => (count * (K1 + 1)) / (count + K1);
+
+interface Word {
+  readonly stem: string;
+  /** The ids of those that it counts toward. */
+  readonly terms: readonly number[];
+}
+
 function memoized<Value>(compute: (key: string) => Value): (key: string) => Value {
   const known = new Map<string, Value>();
   return (key) => {
@@ -53,39 +61,39 @@ export class SearchIndex {
   ) {}
 
   static async of(texts: readonly ToolText[], forEach: ForEach): Promise<SearchIndex> {
-    const stemOf = memoized(stemOfWord);
-    const termsOf = memoized(termsOfToolWord);
-    const fields = FIELDS.map((field) => ({
-      ...field,
-      words: 0,
-      stemsByTool: new Map<ToolText, string[]>(),
+    const builder = new PostingsBuilder();
+    // Tools share most of their words, so each is read once.
+    const wordOf = memoized((stem): Word => ({
+      stem,
+      terms: termsOfToolWord(stem).map((term) => builder.idOf(term)),
     }));
+    const wordsOf = memoized((run) => wordsOfRun(run).map((word) => wordOf(stemOfWord(word))));
+    const fields = FIELDS.map((field) => ({ ...field, total: 0, wordsByTool: [] as Word[][] }));
     await forEach(texts, (text) => {
       for (const field of fields) {
-        const stems = wordsIn(text[field.key]).map(stemOf);
-        field.stemsByTool.set(text, stems);
-        field.words += stems.length;
+        const words: Word[] = [];
+        for (const run of runsIn(text[field.key])) for (const word of wordsOf(run)) words.push(word);
+        field.wordsByTool.push(words);
+        field.total += words.length;
       }
     });
 
     const nameStems: string[][] = [];
-    const builder = new PostingsBuilder();
     await forEach(texts, (text) => {
-      const strengths = new Map<string, number>();
-      for (const { key, weight, b, words, stemsByTool } of fields) {
-        const stems = stemsByTool.get(text) ?? [];
-        const perWord = weight / (1 - b + (b * stems.length * texts.length) / words);
-        stems.forEach((stem, index) => {
+      const tool = nameStems.length;
+      for (const { key, weight, b, total, wordsByTool } of fields) {
+        const words = wordsByTool[tool] ?? [];
+        const perWord = weight / (1 - b + (b * words.length * texts.length) / total);
+        words.forEach((word, index) => {
           const worth = key === "description" ? perWord * worthAt(index) : perWord;
-          const add = (term: string): unknown => strengths.set(term, (strengths.get(term) ?? 0) + worth);
-          termsOf(stem).forEach(add);
-          if (index > 0 && weight >= 1) add(pairTerm(stems[index - 1] ?? "", stem));
+          for (const id of word.terms) builder.add(id, worth);
+          const before = index > 0 && weight >= 1 ? words[index - 1] : undefined;
+          if (before) builder.add(builder.idOf(pairTerm(before.stem, word.stem)), worth);
         });
+        if (key === "name") nameStems.push([...new Set(words.map(({ stem }) => stem))]);
       }
-      for (const [term, count] of strengths) strengths.set(term, (count * (K1 + 1)) / (count + K1));
-      nameStems.push([...new Set(wordsIn(text.name).map(stemOf))]);
-      for (const name of text.exactNames) strengths.set(exactNameTerm(name), 1);
-      builder.add(strengths);
+      for (const name of text.exactNames) builder.add(builder.idOf(exactNameTerm(name)), 1);
+      builder.endTool(saturated);
     });
     return new SearchIndex(
       await builder.finish(forEach),

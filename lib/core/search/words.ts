@@ -51,7 +51,8 @@ const VAGUE_STEMS = new Set(
 );
 
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";
-const RUN = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+`, "gu");
+const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
+const RUN = new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}])+`, "gu");
 /** The parts of `listPullRequests`, `HTTPServer` or `getURLs`. */
 const PART = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\p{Lu}\p{N}]+|\p{N}+/gu;
 const ACCENT = /[\u0300-\u036f]/g;
@@ -64,22 +65,22 @@ function pairsIn(run: string): string[] {
   return characters.slice(1).map((second, index) => `${characters[index] ?? ""}${second}`);
 }
 
-/** In lower case and without accents or stop words. `GitHub` gives git, hub and github, since users write either. */
+/** The stretches of letters and digits, without accents. */
+export function runsIn(text: string): string[] {
+  return text.normalize("NFKD").replace(ACCENT, "").normalize("NFC").match(RUN) ?? [];
+}
+
+/** In lower case and without stop words. `GitHub` gives git, hub and github, since users write either. */
+export function wordsOfRun(run: string): string[] {
+  if (IS_UNSPACED.test(run)) return pairsIn(run);
+  const parts = run.match(PART) ?? [];
+  return (parts.length > 1 ? [...parts, run] : [run])
+    .map((part) => part.toLowerCase())
+    .filter((word) => word.length <= MAX_WORD_LENGTH && !STOP_WORDS.has(word));
+}
+
 export function wordsIn(text: string): string[] {
-  const words: string[] = [];
-  const plain = text.normalize("NFKD").replace(ACCENT, "").normalize("NFC");
-  for (const [run, unspaced] of plain.matchAll(RUN)) {
-    if (unspaced) {
-      words.push(...pairsIn(run));
-      continue;
-    }
-    const parts = run.match(PART) ?? [];
-    for (const part of parts.length > 1 ? [...parts, run] : [run]) {
-      const word = part.toLowerCase();
-      if (word.length <= MAX_WORD_LENGTH && !STOP_WORDS.has(word)) words.push(word);
-    }
-  }
-  return words;
+  return runsIn(text).flatMap(wordsOfRun);
 }
 
 export function isVague(stem: string): boolean {
