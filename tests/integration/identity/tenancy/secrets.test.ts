@@ -89,7 +89,7 @@ describe("secrets", () => {
   it.each(["json", "sse"] as const)("nor with a large %s list, which arrives unparsed", async (framing) => {
     const tenant = gateway.tenant();
     const shared = "a-key-that-the-list-repeats";
-    const long = tool("long", { description: "Ein längerer Text. ".repeat(10_000) });
+    const long = tool("long", { description: "Ein längerer Text. ".repeat(15_000) });
     const keys = { [shared]: [long, tool("search", { description: `Searches as ${shared}.` })] };
     await tenant.addProvider({ keys, framing }, { auth: { type: "shared", secret: shared } });
 
@@ -97,7 +97,8 @@ describe("secrets", () => {
       { description: long.description },
       { description: "Searches as [redacted]." },
     ]);
-    expect(JSON.stringify(await gateway.dump())).not.toContain(shared);
+    const stored = JSON.stringify(await gateway.dump());
+    expect([stored.includes(shared), stored.includes(String(long.description))]).toEqual([false, true]);
   });
 
   it("are removed at the next start from the lists that an earlier version stored and published", async () => {
