@@ -35,8 +35,8 @@ function savesIn(evidence: Evidence): Promise<Change[]> {
   });
 }
 
-function movesIn(evidence: Evidence): Promise<Change[]> {
-  return evidence.ofMember("moves", async () => {
+async function movesIn(evidence: Evidence): Promise<Change[]> {
+  const moves = await evidence.ofMember("moves", async () => {
     const { handle, createdAt } = evidence.member;
     const records = await evidence.records("member.update", handle, { at: { gte: createdAt } });
     const value = records.flatMap(({ at, actor, detail }) => {
@@ -45,6 +45,10 @@ function movesIn(evidence: Evidence): Promise<Change[]> {
     });
     return { value, bytes: SAVE_BYTES * value.length + 2 * JSON.stringify(value).length };
   });
+  // The cache hears nothing of the sweep that takes their records.
+  const { clock, settings } = evidence.context;
+  const keptSince = clock.now() - (settings.store.keepChanges ?? Infinity) * 1000;
+  return moves.filter(({ at }) => at.getTime() >= keptSince);
 }
 
 /** The policy's versions and the member's changes of role or groups, newest first. */

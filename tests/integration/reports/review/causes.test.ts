@@ -1,10 +1,11 @@
 import { expect, it } from "vitest";
+import { sweepAudit } from "../../../../lib/store/audit/sweep";
 import { sweepDiscovery } from "../../../../lib/tools/discovery/sweep";
 import { tool } from "../../../fixtures/provider";
 import { BOB_KEY, DAY, STALE_WINDOW, TTL, useGateway, type Caller } from "../../harness";
 import { UNMANAGED } from "../../tools/policy/support";
 
-const gateway = useGateway(UNMANAGED);
+const gateway = useGateway({ ...UNMANAGED, store: { keepChanges: 40 * DAY } });
 
 /** Makes a change at a time of its own, and returns that time. */
 async function timeOf(change: () => Promise<unknown>): Promise<string> {
@@ -135,6 +136,12 @@ it("names the version of the policy, the change of groups or the switch that den
   expect(await lossesOf(ada, email)).toEqual([]);
   const old = await ada.get(`members/${email}/view/cause?provider=tracker&upstreamName=a`);
   expect(old.cause).toMatchObject({ at: saved, policyVersion: 2 });
+
+  const ofMove = `members/${email}/view/cause?provider=tracker&upstreamName=b`;
+  expect((await ada.get(ofMove)).cause).toMatchObject({ kind: "group", at: moved });
+  gateway.advance(10 * DAY);
+  await sweepAudit(gateway.runtime.services);
+  expect((await ada.get(ofMove)).cause).toMatchObject({ kind: "policy", policyVersion: 1 });
 
   const disabled = await timeOf(() => ada.put(`members/${email}`, { disabled: true }));
   expect(await lossesOf(ada, email)).toMatchObject([{ kind: "member_disabled", at: disabled }]);
