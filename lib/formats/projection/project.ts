@@ -1,4 +1,5 @@
 import { matchesGlob } from "../../core/base/glob";
+import { mapInSteps, runAtOnce, type Steps } from "../../core/base/steps";
 import type { Finding, LabelResult, Projection, RuleResult } from "../../core/schemas/projection";
 import {
   DEFAULT_CLIENT_ID,
@@ -122,11 +123,20 @@ function pinWarnings(pins: ReadonlyMap<string, string>, labels: readonly LabelRe
 
 /** Rewrites committed rules for the ids now in use. */
 export function project(committed: RuleLists, inventory: Inventory, givenPins: Pins = {}): Projection {
-  const { servers, labels, rules: reaches } = reachOf(committed, inventory, givenPins);
-  const bypasses = bypassesOf(reaches, inventory);
-  const judged = reaches.flatMap((reach) =>
+  return runAtOnce(projectInSteps(committed, inventory, givenPins));
+}
+
+export function* projectInSteps(
+  committed: RuleLists,
+  inventory: Inventory,
+  givenPins: Pins,
+): Steps<Projection> {
+  const { servers, labels, rules: reaches } = yield* reachOf(committed, inventory, givenPins);
+  const bypasses = yield* bypassesOf(reaches, inventory);
+  const byRule = yield* mapInSteps(reaches, (reach) =>
     resultsOf(reach, servers).map((result) => ({ result, bypass: bypasses.get(reach) })),
   );
+  const judged = byRule.flat();
   const rules = judged.map(({ result }) => result);
   const inert = rules.filter(({ outcome }) => outcome === "inert" || outcome === "skipped");
   return {

@@ -1,5 +1,6 @@
 // Which live tools each committed rule is about. What is written, what is reported and the guard all read this.
 import { matchesGlob } from "../../core/base/glob";
+import { mapInSteps, type Steps } from "../../core/base/steps";
 import type { LabelResult } from "../../core/schemas/projection";
 import type { Inventory } from "./inventory";
 import { folded, resolveLabel, type Resolution } from "./resolve";
@@ -108,8 +109,9 @@ function suspectsOf(
   });
 }
 
-export function reachOf(committed: RuleLists, inventory: Inventory, givenPins: Pins): Reaches {
+export function* reachOf(committed: RuleLists, inventory: Inventory, givenPins: Pins): Steps<Reaches> {
   const servers = liveServers(inventory);
+  yield;
   const parsed = parseRules(committed, [...new Set(servers.map(({ id }) => id))]);
   const honoured = parsed.filter(({ skipped, unprefixed }) => !skipped && !unprefixed);
   const pins = spelledPins(givenPins);
@@ -123,15 +125,18 @@ export function reachOf(committed: RuleLists, inventory: Inventory, givenPins: P
     const isMatched = parsed.some((rule) => !rule.skipped && matchesGlob(rule.label, label));
     return !isGlob(label) && !committedLabels.has(label) && (isMatched || pins.get(label) === label);
   });
-  const plain = [...committedLabels].filter((label) => !isGlob(label)).map(resolve);
-  plain.push(...pinned.map(resolve).filter(({ reached }) => reached.length > 0));
+  const plain = yield* mapInSteps(
+    [...committedLabels].filter((label) => !isGlob(label)),
+    resolve,
+  );
+  plain.push(...(yield* mapInSteps(pinned, resolve)).filter(({ reached }) => reached.length > 0));
   const aliases: Alias[] = [
     ...plain.map(({ result, reached }) => ({ name: result.label, servers: reached })),
     ...servers.map((server) => ({ name: server.provider?.slug ?? server.id, servers: [server] })),
   ];
-  const globs = [...committedLabels]
-    .filter(isGlob)
-    .map((label) => followAliases(resolve(label), rulesOf(label), aliases, servers));
+  const globs = yield* mapInSteps([...committedLabels].filter(isGlob), (label) =>
+    followAliases(resolve(label), rulesOf(label), aliases, servers),
+  );
 
   const recognised = recognisedBy(plain);
   const byLabel = new Map(
@@ -140,7 +145,7 @@ export function reachOf(committed: RuleLists, inventory: Inventory, givenPins: P
       { ...resolution, suspects: suspectsOf(resolution, { servers, recognised }) },
     ]),
   );
-  const rules = parsed.map((rule): Reach => {
+  const rules = yield* mapInSteps(parsed, (rule): Reach => {
     if (rule.skipped) return { rule, label: undefined, placements: [], suspects: [] };
     const {
       result,

@@ -1,5 +1,6 @@
 // In search mode a client calls toolscope__call, so its rules never see the name of the tool that runs.
 import { matchesGlob } from "../../core/base/glob";
+import { mapInSteps, type Steps } from "../../core/base/steps";
 import { providerSlugIn } from "../../core/catalog/names";
 import { isRecord, parseOrUndefined } from "../../core/json/raw";
 import { BUILT_IN_SLUG } from "../../core/schemas/provider";
@@ -31,7 +32,7 @@ function closedTo(id: string, reaches: readonly Reach[]): { ask: boolean; deny: 
   return { ask: isClosedBy(["ask", "deny"]), deny: isClosedBy(["deny"]) };
 }
 
-function bypassedAt(endpoint: InventoryServer, reaches: readonly Reach[]): Reach[] {
+function* bypassedAt(endpoint: InventoryServer, reaches: readonly Reach[]): Steps<Reach[]> {
   const id = spelled(endpoint.id);
   const closed = closedTo(id, reaches);
   const denied = new Set(endpoint.tools?.filter((tool) => tool.denied).map(({ name }) => spelled(name)));
@@ -44,20 +45,21 @@ function bypassedAt(endpoint: InventoryServer, reaches: readonly Reach[]): Reach
     );
   };
 
-  return reaches.filter((reach) => {
+  const isBypassed = yield* mapInSteps(reaches, (reach) => {
     const { rule, label, placements } = reach;
     if (rule.permission === "allow" || closed[rule.permission]) return false;
     // No tool shows which servers are behind it, so a label that was found nowhere else may be.
     if (isUnknown && label?.outcome === "unresolved" && label.basis !== "pinned_absent") return true;
     return placements.some((placement) => coversCallable(reach, placement));
   });
+  return reaches.filter((_, index) => isBypassed[index]);
 }
 
 /** The ask and deny rules for tools that `toolscope__call` could still reach. */
-export function bypassesOf(reaches: readonly Reach[], { servers }: Inventory): Map<Reach, Bypass> {
+export function* bypassesOf(reaches: readonly Reach[], { servers }: Inventory): Steps<Map<Reach, Bypass>> {
   const bypasses = new Map<Reach, Bypass>();
   for (const endpoint of servers.filter(({ joined, search }) => joined ?? search)) {
-    for (const reach of bypassedAt(endpoint, reaches)) {
+    for (const reach of yield* bypassedAt(endpoint, reaches)) {
       if (bypasses.get(reach) !== "now") bypasses.set(reach, endpoint.search ? "now" : "in_search_mode");
     }
   }

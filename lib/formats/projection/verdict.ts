@@ -1,4 +1,5 @@
 import { matchesGlob } from "../../core/base/glob";
+import { runAtOnce } from "../../core/base/steps";
 import { providerSlugIn } from "../../core/catalog/names";
 import type { Inventory } from "./inventory";
 import { reachOf, type Pins, type Reach } from "./reach";
@@ -64,7 +65,7 @@ export function verdictOn(
 ): Verdict | undefined {
   const known = withCalledTool(inventory, toolName);
   const completed = withServerOf(known, toolName);
-  const { servers, rules, recognised } = reachOf(committed, completed, pins);
+  const { servers, rules, recognised } = runAtOnce(reachOf(committed, completed, pins));
   const targets = targetsOf(servers, toolName);
   const restrictions = (["deny", "ask"] as const).flatMap((permission) =>
     rules.filter(({ rule }) => rule.permission === permission).map((reach) => ({ ...reach, permission })),

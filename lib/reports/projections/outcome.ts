@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { pace } from "../../core/base/pace";
+import { runYielding } from "../../core/base/steps";
 import type { Projection } from "../../core/schemas/projection";
 import {
   inventory,
@@ -6,7 +8,7 @@ import {
   type Inventory,
   type MemberView,
 } from "../../formats/projection/inventory";
-import { project, type Pins } from "../../formats/projection/project";
+import { projectInSteps, type Pins } from "../../formats/projection/project";
 import { ruleLists } from "../../formats/projection/rules";
 import { memberOf, type Context } from "../../identity/tenancy/principal";
 import type { View } from "../../tools/view/view";
@@ -63,11 +65,13 @@ export async function outcomeOf(
     const row = await store.db.projection.findFirst({ where: { id, version } });
     if (!row) return { value: undefined, bytes: 0, topics: [] };
 
+    await pace();
     const pins = storedPins.parse(JSON.parse(row.pins));
     const servers = view
       ? await inventoryOfView(view, clientId)
       : inventory.parse(JSON.parse(row.inventory ?? "null"));
-    const value: Outcome = { ...project(ruleLists.parse(JSON.parse(row.rules)), servers, pins), pins };
+    const rules = ruleLists.parse(JSON.parse(row.rules));
+    const value: Outcome = { ...(await runYielding(projectInSteps(rules, servers, pins), true)), pins };
     return { value, bytes: 4 * JSON.stringify(value).length, topics: [] };
   });
 }
