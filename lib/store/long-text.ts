@@ -1,5 +1,5 @@
 // Prisma writes a raw statement's values as JSON and reads them back, which costs a batch of rows as much as making
-// it did. So Prisma is given a ticket for each long text, and the driver gets the text in its place.
+// it did. So Prisma is given a ticket for each long text, also as bytes, and the driver gets the text in its place.
 import { randomUUID } from "node:crypto";
 import type { SqlQuery } from "@prisma/driver-adapter-utils";
 
@@ -15,12 +15,13 @@ interface Executor {
 const LONG = 4096;
 
 /** A ticket is random, so no other statement's value can name one. */
-const texts = new Map<unknown, string>();
+const texts = new Map<unknown, string | Uint8Array>();
 
 export async function executeWithLongText(db: Executor, { text, values }: Statement): Promise<void> {
   const tickets: string[] = [];
   const given = values.map((value) => {
-    if (typeof value !== "string" || value.length < LONG) return value;
+    const hasLength = typeof value === "string" || value instanceof Uint8Array;
+    if (!hasLength || value.length < LONG) return value;
     const ticket = randomUUID();
     tickets.push(ticket);
     texts.set(ticket, value);

@@ -13,8 +13,8 @@ export interface Sizes {
 const SIZES: Sizes = { large: 2 ** 17, long: 2 ** 12 };
 export const NEVER_LARGE: Sizes = { large: Infinity, long: Infinity };
 
-/** The one object or array of a result that nothing on the way looks into. */
-export const OPAQUE_MEMBER = "structuredContent";
+/** The objects and arrays of a result that nothing on the way looks into. */
+export const OPAQUE_MEMBERS: readonly string[] = ["structuredContent", "tools"];
 /** What may come before an object, by itself or on a line of an event stream. */
 const BEFORE_OBJECT = /^(?:data:)?\s*(?=\{)/;
 const START_LENGTH = 16;
@@ -24,7 +24,7 @@ function toTakeOut(bytes: Rope, found: readonly LongValue[]): LongValue[] {
   const chosen: LongValue[] = [];
   for (const value of found) {
     const { start, end, key } = value;
-    if (key && bytes.slice(key.start, key.end).toString() !== OPAQUE_MEMBER) continue;
+    if (key && !OPAQUE_MEMBERS.includes(bytes.slice(key.start, key.end).toString())) continue;
     if (!bytes.slice(start, end).isUtf8()) continue;
     while ((chosen.at(-1)?.start ?? 0) > start) chosen.pop();
     chosen.push(value);

@@ -1,4 +1,6 @@
-import { elementsOf, membersOf, type RawJson, type RawObject } from "../../core/json/raw";
+import { forEachYielding } from "../../core/base/steps";
+import { outlineIn, outlineOf, type HasJson } from "../../core/json/outline";
+import { eachElementOf, membersOf, objectOf, type RawJson, type RawObject } from "../../core/json/raw";
 import { marksIn, SOURCES } from "../../core/mcp/loops";
 import { RPC_ERROR } from "../../core/mcp/protocol";
 import { ByteBudget } from "../egress/byte-budget";
@@ -25,9 +27,19 @@ interface Page {
 }
 
 /** A mark counts anywhere in the page, since a proxy that rebuilds the list keeps only the one in a description. */
-function refuseLoop({ target: { loop } }: Session, page: RawJson): void {
-  if (loop?.sources.some((mark) => page.includes(mark)))
+function refuseLoop({ target: { loop } }: Session, page: readonly string[]): void {
+  if (loop?.sources.some((mark) => page.some((part) => part.includes(mark))))
     throw new Fault("permanent", loop.message, { isLoop: true });
+}
+
+/** The text of one member of a result, and that of the others. A large list is not parsed for it. */
+function partedAt(result: HasJson, key: string): [member: RawJson, others: RawJson] {
+  const values = outlineIn(result)?.values;
+  const whole = (outline: RawJson): RawJson => values?.whole(outline) ?? outline;
+  const members = membersOf(outlineOf(result));
+  const member = members.get(key) ?? "null";
+  members.delete(key);
+  return [whole(member), whole(objectOf(members))];
 }
 
 async function readPage(
@@ -37,16 +49,19 @@ async function readPage(
   options: RequestOptions,
 ): Promise<Page> {
   const params: RawObject = new Map(cursor === undefined ? [] : [["cursor", JSON.stringify(cursor)]]);
-  const { json, value } = resultOf(method, await session.request(method, params, options));
-  if (!Array.isArray(value[key]))
-    throw new Fault("permanent", `Not an MCP server: its list has no ${key} array.`);
+  const result = resultOf(method, await session.request(method, params, options));
+  const { value } = result;
+  const [list, others] = partedAt(result, key);
+  if (!list.startsWith("[")) throw new Fault("permanent", `Not an MCP server: its list has no ${key} array.`);
   if (key === "tools") {
-    refuseLoop(session, json);
+    refuseLoop(session, [list, others]);
     session.sources = marksIn(value._meta, SOURCES);
   }
   const nextCursor =
     typeof value.nextCursor === "string" && value.nextCursor !== "" ? value.nextCursor : undefined;
-  return { entries: elementsOf(membersOf(json).get(key) ?? "[]"), nextCursor };
+  const entries: RawJson[] = [];
+  await forEachYielding(eachElementOf(list), (entry) => entries.push(entry));
+  return { entries, nextCursor };
 }
 
 /** A provider that gave one page is there and speaks MCP, so its refusing a later one is taken as passing. */

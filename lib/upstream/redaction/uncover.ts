@@ -1,7 +1,7 @@
 // Prepares a large result for the redactor, which reads only its outline. Each stretch of a long value that may hold
 // a secret goes back into the outline, with enough around it. Nothing is removed here.
 import { unescaped, type Range } from "../../core/base/ranges";
-import { OPAQUE_MEMBER } from "../../core/json/gatherer";
+import { OPAQUE_MEMBERS } from "../../core/json/gatherer";
 import type { LongValues, Part } from "../../core/json/long-values";
 import { stringsIn, type Member, type Outline } from "../../core/json/outline";
 import type { RawJson } from "../../core/json/raw";
@@ -28,7 +28,7 @@ class Uncoverer {
   async textFor(part: Part, member: Member | undefined, root: object): Promise<string> {
     const { bytes, isContainer } = part;
     // A repeated key hides a value from the parser, but not from every client.
-    if (!member || (isContainer && (member.holder !== root || member.key !== OPAQUE_MEMBER)))
+    if (!member || (isContainer && (member.holder !== root || !OPAQUE_MEMBERS.includes(member.key))))
       return bytes.toString();
     if (!isContainer && !FILE_FIELDS.includes(member.field))
       return this.#withOnly(await this.#suspectsIn(part), bytes);

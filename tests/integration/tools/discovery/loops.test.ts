@@ -1,6 +1,7 @@
 import { json } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { listenOnLoopback } from "../../../fixtures/loopback";
+import { tool } from "../../../fixtures/provider";
 import { textOf } from "../../entry/relay/support";
 import { NEGATIVE_TTL, seen, stateOf, TTL, useGateway, type Tenant } from "../../harness";
 import { operated } from "../../upstream/stdio-team";
@@ -100,9 +101,14 @@ describe("a provider that leads back to an endpoint that serves it", () => {
   it.each(["", "/profiles/all"])("fails behind a proxy that builds its own list of %j", async (path) => {
     const tenant = gateway.tenant();
     await tenant.ada.post("profiles", { slug: "all", tools: ["*"] });
+    // With this tool, the list is large and arrives unparsed.
+    const own = tool("own", { description: "x".repeat(200_000) });
     const url = await proxyTo(
       () => [tenant, path],
-      ({ result, ...rest }) => ({ ...rest, result: result && { ...result, _meta: undefined } }),
+      ({ result, ...rest }) => ({
+        ...rest,
+        result: result && { ...result, tools: result.tools?.concat(own), _meta: undefined },
+      }),
     );
     await tenant.ada.post("providers", { slug: "self", url });
 
