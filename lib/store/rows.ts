@@ -7,9 +7,9 @@ import { isDeepStrictEqual } from "node:util";
 const ITEMS_PER_STATEMENT = 2000;
 
 /** The rows or ids for one statement at a time. */
-export function* chunksOf<Item>(items: readonly Item[]): Generator<Item[]> {
-  for (let start = 0; start < items.length; start += ITEMS_PER_STATEMENT) {
-    yield items.slice(start, start + ITEMS_PER_STATEMENT);
+export function* chunksOf<Item>(items: readonly Item[], size = ITEMS_PER_STATEMENT): Generator<Item[]> {
+  for (let start = 0; start < items.length; start += size) {
+    yield items.slice(start, start + size);
   }
 }
 

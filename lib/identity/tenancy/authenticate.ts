@@ -44,24 +44,25 @@ export async function authenticateToken(
   const key = { kind: "token", tenantId: null, id: hash } as const;
   const known = await services.cache.read<KnownToken | undefined>(key, async () => {
     const row = await loadToken(services.store, "", hash);
-    if (!row?.member || row.member.disabled) return { value: undefined, bytes: 0, topics: [] };
+    if (!row) return { value: undefined, bytes: 0, topics: [] };
 
-    const { id, name, access, thread, profile, audience, clientId, expiresAt, member } = row;
-    const { slug, suspendedAt, suspendedReason } = member.tenant;
-    const signInBy = accessEndOf(services, member.account) ?? undefined;
+    const { id, name, access, thread, profile, audience, clientId, expiresAt } = row;
+    const { memberId, handle, role, groups, service } = row;
+    const { tenantId, slug, suspendedAt, suspendedReason } = row;
+    const signInBy = accessEndOf(services, row) ?? undefined;
     // Another replica's clock may be ahead, and its pause holds at once.
-    const pausesAt = member.account?.pausedAt ? 0 : (signInBy?.getTime() ?? Infinity);
+    const pausesAt = row.pausedAt ? 0 : (signInBy?.getTime() ?? Infinity);
     const principal: TokenPrincipal = {
-      tenant: { id: member.tenantId, slug },
-      member: memberOf(member),
+      tenant: { id: tenantId, slug },
+      member: memberOf({ id: memberId, handle, role, groups, service }),
       token: { id, name, access, thread, profile, audience, clientId, expiresAt, signInBy },
-      account: member.account ? accountOf(member.account) : undefined,
+      account: row.accountId === null ? undefined : accountOf({ ...row, id: row.accountId }),
     };
-    const ofAccount = member.accountId ? [topics.account(member.accountId)] : [];
+    const ofAccount = row.accountId ? [topics.account(row.accountId)] : [];
     return {
       value: { principal, suspension: { slug, suspendedAt, suspendedReason }, pausesAt },
       bytes: PRINCIPAL_BYTES,
-      topics: [topics.token(id), topics.member(member.id), topics.suspension(member.tenantId), ...ofAccount],
+      topics: [topics.token(id), topics.member(memberId), topics.suspension(tenantId), ...ofAccount],
     };
   });
   if (!known) return undefined;

@@ -73,7 +73,7 @@ export function isPending({ handle, accountId }: Pick<MemberRow, "handle" | "acc
   return accountId === null && isEmail(handle);
 }
 
-export function memberOf(row: MemberRow): Member {
+export function memberOf(row: Pick<MemberRow, "id" | "handle" | "role" | "groups" | "service">): Member {
   return {
     id: row.id,
     handle: row.handle,

@@ -1,4 +1,8 @@
+import { chunksOf } from "../../store/rows";
 import type { Services } from "../../store/services";
+
+/** Other tenants wait for each statement on the embedded store. */
+const TOKENS_PER_STATEMENT = 100;
 
 /** Notes when tokens were last used, and writes that later so that no request waits for it. */
 export class TokenUsage {
@@ -11,9 +15,12 @@ export class TokenUsage {
   }
 
   async flush(): Promise<void> {
-    if (this.#pending.size === 0) return;
     const uses = [...this.#pending].map(([id, at]) => ({ id, at }));
     this.#pending = new Map();
+    for (const chunk of chunksOf(uses, TOKENS_PER_STATEMENT)) await this.#write(chunk);
+  }
+
+  async #write(uses: readonly { id: string; at: number }[]): Promise<void> {
     // A token that another write holds is skipped, since waiting for it could deadlock.
     await this.services.store.db.$executeRaw`
       UPDATE "Token" SET "lastUsedAt" = to_timestamp(free.at / 1000)
