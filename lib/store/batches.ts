@@ -2,12 +2,11 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { inStep } from "../core/base/in-step";
 import { problemOfStoreAway } from "../core/base/problem";
+import { RESUMED_PER_TURN } from "./stagger";
 import type { Store } from "./store";
 
 /** A batch has the embedded store's one connection to itself, so other tenants wait for as long as it takes. */
 const MAX_ITEMS = 50;
-/** Callers who go on in one turn of the event loop. Node accepts one connection in each, so turns must stay short. */
-const RESUMED_PER_TURN = 2;
 /** A crowd has all arrived when nobody has come for this long. */
 const LULL_MS = 5;
 
@@ -52,7 +51,10 @@ async function gather(queue: readonly unknown[], known: number): Promise<void> {
 export class Batches<Item, Result> {
   readonly #queues = new Map<string, Waiting<Item, Result>[]>();
 
-  constructor(private readonly work: Work<Item, Result>) {}
+  constructor(
+    private readonly work: Work<Item, Result>,
+    private readonly resumedPerTurn = RESUMED_PER_TURN,
+  ) {}
 
   /** Items with a claim in common never share a batch. */
   add(queueName: string, item: Item, claims: readonly string[] = []): Promise<Result> {
@@ -87,7 +89,7 @@ export class Batches<Item, Result> {
       return;
     }
     for (const [index, entry] of batch.entries()) {
-      if (index > 0 && index % RESUMED_PER_TURN === 0) await inStep();
+      if (index > 0 && index % this.resumedPerTurn === 0) await inStep();
       entry.resolve(results[index] as Result);
     }
   }

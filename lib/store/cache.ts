@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Changes, Topic } from "./changes";
+import { stagger } from "./stagger";
 
 /** Names a value that belongs to one tenant. `id` holds every other input of the value. */
 export interface TenantKey {
@@ -61,6 +62,12 @@ interface Entry extends Loaded<unknown> {
   usedAt: number;
 }
 
+interface Loading {
+  readonly startedAt: number;
+  /** A crowd that waits for one value must not all go on at once. */
+  readonly join: () => Promise<unknown>;
+}
+
 const ENTRY_OVERHEAD_BYTES = 400;
 
 function mapAt<Outer, Inner, Value>(maps: Map<Outer, Map<Inner, Value>>, key: Outer): Map<Inner, Value> {
@@ -74,7 +81,7 @@ export class Cache {
   /** By kind, tenant and id. Joining the three into one string would cost every call more than these look-ups. */
   readonly #index = new Map<CacheKey["kind"], Map<CacheKey["tenantId"], Map<string, Entry>>>();
   readonly #entries: LRUCache<Entry, Entry>;
-  readonly #loading = new Map<string, { startedAt: number; value: Promise<unknown> }>();
+  readonly #loading = new Map<string, Loading>();
   #added = 0;
 
   constructor(
@@ -101,16 +108,18 @@ export class Cache {
     const askedAt = this.changes.tick;
     const running = this.#loading.get(name);
     if (!running) return this.#load(name, key, load);
-    if (running.startedAt === askedAt) return running.value as Promise<Value>;
+    if (running.startedAt === askedAt) return running.join() as Promise<Value>;
 
     // Only its end shows whether the change concerns it. On a busy server, most do not.
     const lookAgain = (): Value | Promise<Value> => {
       const loaded = this.#get(key);
       if (loaded && this.#isCurrent(loaded)) return loaded.value as Value;
       const next = this.#loading.get(name);
-      return next && next.startedAt >= askedAt ? (next.value as Promise<Value>) : this.#load(name, key, load);
+      return next && next.startedAt >= askedAt
+        ? (next.join() as Promise<Value>)
+        : this.#load(name, key, load);
     };
-    return running.value.then(lookAgain, lookAgain);
+    return running.join().then(lookAgain, lookAgain);
   }
 
   /** What `remember` has kept under this key, if it is still there. */
@@ -143,9 +152,10 @@ export class Cache {
         return loaded.value;
       })
       .finally(() => {
-        if (this.#loading.get(name)?.value === value) this.#loading.delete(name);
+        if (this.#loading.get(name) === loading) this.#loading.delete(name);
       });
-    this.#loading.set(name, { startedAt, value });
+    const loading: Loading = { startedAt, join: stagger(value) };
+    this.#loading.set(name, loading);
     return value;
   }
 

@@ -31,6 +31,19 @@ describe("the cache", () => {
     expect(await Promise.all([...first, ...later])).toEqual([1, 2, 3, 1, 4, 4, 5]);
   });
 
+  it("lets a crowd that waits for one load go on over many turns, and in order", async () => {
+    const { read } = counting();
+    const resumed: number[] = [];
+    const crowd = Array.from({ length: 40 }, async (_, index) => {
+      expect(await read("a")).toBe(1);
+      resumed.push(index);
+    });
+    await new Promise((resolve) => setImmediate(resolve));
+    expect(resumed.length).toBeLessThan(10);
+    await Promise.all(crowd);
+    expect(resumed).toEqual(crowd.map((_, index) => index));
+  });
+
   it("keeps tenants and kinds apart, and takes no key without a tenant", () => {
     const { cache } = counting();
     const keys = [keyOf("a"), keyOf("a", "other"), { ...keyOf("a"), kind: "listing" } as const, keyOf("a")];
@@ -98,11 +111,13 @@ describe("the cache", () => {
           }
         }
         // A reader who waited for an outdated load begins another.
-        while (underWay.length > 0) {
+        let isAnswered = false;
+        const answers = Promise.all(reads).finally(() => (isAnswered = true));
+        while (!isAnswered) {
           for (const end of underWay.splice(0)) end();
           await new Promise(setImmediate);
         }
-        expect((await Promise.all(reads)).filter(([got, current]) => got < current)).toEqual([]);
+        expect((await answers).filter(([got, current]) => got < current)).toEqual([]);
       }),
     );
   });
