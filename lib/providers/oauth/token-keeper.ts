@@ -15,7 +15,7 @@ interface TokenOwner {
   readonly scope: { readonly tenant: Renewal["tenant"]; readonly member: { readonly id: string } };
   readonly provider: Renewal["provider"];
   readonly key: { readonly tenantId: string; readonly ownerId: string; readonly connectionId: string | null };
-  readonly credential: Credential | undefined;
+  readonly credential: Pick<Credential, "oauth"> | undefined;
 }
 
 export type Send<Outcome> = (credential: Credential) => Promise<Outcome | Failed>;

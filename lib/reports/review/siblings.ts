@@ -2,7 +2,7 @@
 import { isPerThread } from "../../core/schemas/provider";
 import type { Overlay } from "../../store/generated/client";
 import type { Db } from "../../store/store";
-import type { ScopedProvider } from "../../tools/discovery/scope";
+import type { ScopedOverlay, ScopedProvider } from "../../tools/discovery/scope";
 
 /** One overlay for each of a member's providers and keys. */
 export function readSiblings(db: Db, memberId: string): Promise<Overlay[]> {
@@ -11,10 +11,10 @@ export function readSiblings(db: Db, memberId: string): Promise<Overlay[]> {
 }
 
 /** Adds the overlay that this scope's first turn would copy, or discover again. */
-export function withSibling(scoped: ScopedProvider, siblings: readonly Overlay[]): ScopedProvider {
+export function withSibling(scoped: ScopedProvider, siblings: readonly ScopedOverlay[]): ScopedProvider {
   const { key, overlay, credential, provider } = scoped;
   if (overlay || !credential || key.memberId === null || isPerThread(provider.definition)) return scoped;
-  const isSibling = (row: Overlay): boolean =>
+  const isSibling = (row: ScopedOverlay): boolean =>
     row.providerId === key.providerId && row.connectionId === key.connectionId;
   return { ...scoped, overlay: siblings.find(isSibling) };
 }

@@ -6,22 +6,26 @@ import type { StandingGrant } from "../../core/policy/grants";
 import { callerKeyOf } from "../../core/policy/match";
 import type { Member } from "../../identity/tenancy/principal";
 import { addressOf, type Provider, type TenantSetup } from "../../providers/tenant-setup";
-import { batchedRead } from "../../store/batches";
 import { topics } from "../../store/changes";
-import type { Approval, Grant, Prisma, Switch } from "../../store/generated/client";
+import type { Approval, Switch } from "../../store/generated/client";
 import type { Services } from "../../store/services";
-import type { Keys } from "../../store/keys";
-import type { Db } from "../../store/store";
-import { callHashOf, OPEN_STATES, type AskedCall } from "./admission";
-import { hasValues, openNarrowing, type GrantedValue } from "./narrowing";
+import { callHashOf, type AskedCall } from "./admission";
+import { hasValues } from "./narrowing";
+import {
+  loadPersonalRows,
+  type GrantRow,
+  type LiveApproval,
+  type PersonalRows,
+  type StandingRows,
+} from "./standing-rows";
 import { switchAmong } from "./switches";
 import { toToolColumn } from "./tool-names";
 
+export { loadStandingRows } from "./standing-rows";
+export type { LiveApproval, StandingRows };
+
 // A no to one call holds for its whole time, also where a grant or a rule has come to allow the tool.
 export type Rejection = Pick<Approval, "id" | "joinedName" | "expiresAt">;
-
-/** An approval that is rejected or still open, which a call that is allowed must heed or end. */
-export type LiveApproval = Rejection & Pick<Approval, "tool" | "callHash" | "state">;
 
 /** Those of exactly this call. Hashes the arguments only while a call to a tool of that name has one. */
 export async function approvalsOf(
@@ -34,38 +38,6 @@ export async function approvalsOf(
   if (live.length === 0) return live;
   const hash = await callHashOf(call);
   return live.filter(({ callHash }) => callHash === hash);
-}
-
-type GrantRow = Pick<
-  Grant,
-  | "memberId"
-  | "providerId"
-  | "tool"
-  | "definitionHash"
-  | "address"
-  | "byAdmin"
-  | "byGroup"
-  | "marks"
-  | "createdAt"
-> & { readonly values: readonly GrantedValue[] };
-
-export interface StandingRows {
-  readonly switches: Switch[];
-  readonly grants: GrantRow[];
-}
-
-export async function loadStandingRows(
-  { db, keys }: { db: Db; keys: Keys },
-  member: Prisma.MemberWhereInput,
-): Promise<StandingRows> {
-  const switches = await db.switch.findMany({ where: { member }, orderBy: { id: "asc" } });
-  const omit = { definition: true, thread: true, grantedBy: true } as const;
-  const rows = await db.grant.findMany({ where: { member }, omit, orderBy: { id: "asc" } });
-  const grants = rows.map(({ narrowing, ...row }) => ({
-    ...row,
-    values: openNarrowing(keys, { id: row.id, narrowing }),
-  }));
-  return { switches, grants };
 }
 
 function standingGrantOf({ byAdmin, byGroup, marks, values }: GrantRow): StandingGrant {
@@ -133,47 +105,12 @@ export function personalOf(
   return { callerKey, switchesAndGrants: new SwitchesAndGrants(rows), approvals };
 }
 
-/** Three statements for all of a tenant's members who are read at once. */
-const loadPersonalRows = batchedRead<
-  { memberId: string; now: number },
-  StandingRows & { approvals: LiveApproval[] }
->(async (store, wanted) => {
-  const ids = { in: wanted.map(({ memberId }) => memberId) };
-  const { switches, grants } = await loadStandingRows(store, { id: ids });
-  const approvals = await store.db.approval.findMany({
-    where: {
-      memberId: ids,
-      state: { in: ["rejected", ...OPEN_STATES] },
-      expiresAt: { gt: new Date(Math.min(...wanted.map(({ now }) => now))) },
-    },
-    select: {
-      id: true,
-      memberId: true,
-      tool: true,
-      joinedName: true,
-      callHash: true,
-      state: true,
-      expiresAt: true,
-    },
-  });
-  return wanted.map(({ memberId }) => {
-    const isOwn = (row: { memberId: string }): boolean => row.memberId === memberId;
-    return {
-      switches: switches.filter(isOwn),
-      grants: grants.filter(isOwn),
-      approvals: approvals.filter(isOwn),
-    };
-  });
-});
-
-type PersonalRows = Awaited<ReturnType<typeof loadPersonalRows>>;
-
 function bytesOf({ switches, grants, approvals }: PersonalRows): number {
   return 500 * (1 + switches.length + grants.length + approvals.length);
 }
 
 /** An entry of their own, so that a new policy does not send every member to the store. */
-function readPersonalRows(
+export function readPersonalRows(
   { cache, store, clock }: Services,
   tenantId: string,
   memberId: string,

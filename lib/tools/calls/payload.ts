@@ -8,6 +8,7 @@ import type { OpenCall } from "../../store/audit/open-call";
 import type { PayloadPart, Recording } from "../../store/audit/payloads";
 import type { Services } from "../../store/services";
 import { keysAmong, redactJson } from "../../upstream/redaction/redact";
+import { openCredentialOf } from "../discovery/scope";
 import type { ScopeState } from "../discovery/scope-state";
 
 /** How far past the cap secrets are looked for, so that the cut leaves no half of one. A private key fits in it. */
@@ -26,7 +27,7 @@ function charactersIn(text: string, bytes: number): number {
 function withoutCredentials(json: RawJson, state: ScopeState): RawJson {
   let redacted = json;
   for (const provider of state.setup.providers.values()) {
-    const { credential } = state.scopedProviderOf(provider);
+    const credential = openCredentialOf(state.scopedProviderOf(provider));
     if (!credential) continue;
     const { secrets, sensitive = secrets } = credential;
     const keys = keysOfCredentials.get(sensitive) ?? keysAmong(sensitive);

@@ -3,7 +3,7 @@ import { forEachYielding } from "../../core/base/steps";
 import { digestOf, toolsPartOf, type StoredCatalog } from "../../core/catalog/catalog";
 import { nameOfEntry } from "../../core/catalog/names";
 import type { Cache } from "../../store/cache";
-import { Prisma, type CatalogChange } from "../../store/generated/client";
+import type { CatalogChange } from "../../store/generated/client";
 import { newId } from "../../store/ids";
 import type { Db, Write } from "../../store/store";
 import { keepCatalog } from "./catalogs";
@@ -21,9 +21,13 @@ export interface Difference {
 interface Listed {
   readonly scoped: ScopedProvider;
   readonly catalog: StoredCatalog;
-  /** From `readDigests`. */
-  readonly digests: string;
 }
+
+/** `tools` is null where the list that has come has the same. */
+type Newest = Pick<CatalogChange, "id" | "connectionId" | "epoch" | "tools">;
+export type NewestChanges = ReadonlyMap<ScopedProvider, Newest | undefined>;
+
+type Seen = Pick<CatalogChange, "toolsHash" | "connectionId" | "epoch">;
 
 /** A digest of each definition, by the tool's name. */
 type Digests = Map<string, string>;
@@ -34,9 +38,6 @@ const MAX_CHANGES = 20;
 const MAX_TOOLS = 4096;
 const DIGEST_LENGTH = 8;
 const NO_DIFFERENCE: Difference = { added: [], removed: [], redefined: [] };
-const IS_NEWEST = Prisma.raw(`
-  stored."ownerId" = listed."ownerId" AND stored.thread = listed.thread AND stored."providerId" = listed."providerId"
-  AND stored.tools IS NOT NULL`);
 
 export function differenceIn({ difference }: CatalogChange): Difference {
   return JSON.parse(difference) as Difference;
@@ -64,12 +65,22 @@ export function readDigests(
   });
 }
 
+/** The members of a batch mostly have the same list, and had the same one before. */
+function parsingOnce(): (tools: string) => Digests {
+  const parsed = new Map<string, Digests>();
+  return (tools) => {
+    const digests = parsed.get(tools) ?? digestsIn({ tools });
+    parsed.set(tools, digests);
+    return digests;
+  };
+}
+
 function differenceSince(
-  earlier: CatalogChange,
+  earlier: Newest,
+  before: Digests,
   now: Digests,
   { key, provider }: ScopedProvider,
 ): Difference {
-  const before = digestsIn(earlier);
   const names = [...now.keys()];
   const newSetup = earlier.epoch === provider.epoch ? undefined : "new_setup";
   const newKey = earlier.connectionId === key.connectionId ? undefined : "new_key";
@@ -95,62 +106,80 @@ async function keepNewest(db: Db, places: readonly object[], count: number): Pro
     ))`;
 }
 
-/** One statement while the lists stay as they were. Returns those that have changed, with the newest change of each. */
-async function confirmUnchanged(
-  { db, now }: Write,
-  listings: readonly Listed[],
-): Promise<[Listed, CatalogChange | undefined][]> {
-  const rows = listings.map(({ scoped: { key, provider }, catalog }, place) => ({
-    ...key,
+/** It only reads, so call it before the transaction's first write, from which on the embedded store is held. */
+export async function readNewestChanges(db: Db, listings: readonly Listed[]): Promise<NewestChanges> {
+  if (listings.length === 0) return new Map();
+  const rows = listings.map(({ scoped: { key }, catalog }, place) => ({
+    ownerId: key.ownerId,
+    providerId: key.providerId,
+    thread: key.thread,
     place,
-    epoch: provider.epoch,
     toolsHash: toolsPartOf(catalog.hash),
   }));
-  const changed = await db.$queryRaw<({ place: number } & (CatalogChange | { id: null }))[]>`
-    WITH listed AS (SELECT * FROM ${given(rows, "place int", "epoch int", `"toolsHash" text`)}),
-    confirmed AS (
-      UPDATE "CatalogChange" stored
-      SET "confirmedAt" = ${now}, "connectionId" = listed."connectionId", epoch = listed.epoch
-      FROM listed WHERE ${IS_NEWEST} AND stored."toolsHash" = listed."toolsHash"
-      RETURNING place
-    )
-    SELECT place, stored.* FROM listed LEFT JOIN "CatalogChange" stored ON ${IS_NEWEST}
-    WHERE place NOT IN (SELECT place FROM confirmed)`;
-  const byPlace = new Map(changed.map((row) => [row.place, row.id === null ? undefined : row]));
-  return listings.flatMap((listing, place) => (byPlace.has(place) ? [[listing, byPlace.get(place)]] : []));
+  const found = await db.$queryRaw<({ place: number } & Newest)[]>`
+    SELECT place, stored.id, stored."connectionId", epoch,
+      CASE WHEN stored."toolsHash" <> given."toolsHash" THEN tools END AS tools
+    FROM ${given(rows, "place int", `"toolsHash" text`)}
+    JOIN "CatalogChange" stored USING ("ownerId", thread, "providerId") WHERE tools IS NOT NULL`;
+  const byPlace = new Map(found.map((row) => [row.place, row]));
+  return new Map(listings.map(({ scoped }, place) => [scoped, byPlace.get(place)]));
 }
 
-/** No two may be of the same owner and provider. */
+async function confirm({ db, now }: Write, unchanged: readonly (Seen & { id: string })[]): Promise<void> {
+  if (unchanged.length === 0) return;
+  await db.$executeRaw`
+    UPDATE "CatalogChange" stored
+    SET "confirmedAt" = ${now}, "connectionId" = given."connectionId", epoch = given.epoch,
+      "toolsHash" = given."toolsHash"
+    FROM ${given(unchanged, "id uuid", "epoch int", `"toolsHash" text`)} WHERE stored.id = given.id`;
+}
+
+/** No two may be of the same owner and provider. One statement while the lists stay as they were. */
 export async function noteListings(
   write: Write,
-  listings: readonly Listed[],
+  listings: readonly (Listed & { readonly digests: string })[],
+  newest: NewestChanges,
   maxThreads: number,
 ): Promise<void> {
   const { db, now } = write;
+  const unchanged: (Seen & { id: string })[] = [];
   const added: CatalogChange[] = [];
-  const outdated: CatalogChange[] = [];
-  for (const [{ scoped, catalog, digests: tools }, earlier] of await confirmUnchanged(write, listings)) {
+  const outdated: Pick<CatalogChange, "id" | "ownerId" | "providerId" | "thread">[] = [];
+  const parse = parsingOnce();
+  for (const { scoped, catalog, digests: tools } of listings) {
     const { ownerId, memberId, providerId, thread, connectionId } = scoped.key;
-    const toolsHash = toolsPartOf(catalog.hash);
-    const seen = { toolsHash, confirmedAt: now, connectionId, epoch: scoped.provider.epoch };
-    const difference = earlier ? differenceSince(earlier, digestsIn({ tools }), scoped) : NO_DIFFERENCE;
+    const seen = { toolsHash: toolsPartOf(catalog.hash), connectionId, epoch: scoped.provider.epoch };
+    const earlier = newest.get(scoped);
+    const difference = earlier?.tools
+      ? differenceSince(earlier, parse(earlier.tools), parse(tools), scoped)
+      : NO_DIFFERENCE;
     // A list that is only in another order, or has other instructions, is no change of tools.
     if (earlier && difference.added.length + difference.removed.length + difference.redefined.length === 0) {
-      await db.catalogChange.updateMany({ where: { id: earlier.id }, data: seen });
+      unchanged.push({ id: earlier.id, ...seen });
       continue;
     }
     const texts = { difference: JSON.stringify(difference), tools };
-    added.push({ id: newId(), ownerId, memberId, providerId, thread, at: now, ...seen, ...texts });
-    if (earlier) outdated.push(earlier);
+    added.push({
+      id: newId(),
+      ownerId,
+      memberId,
+      providerId,
+      thread,
+      at: now,
+      confirmedAt: now,
+      ...seen,
+      ...texts,
+    });
+    if (earlier) outdated.push({ id: earlier.id, ownerId, providerId, thread });
   }
+  await confirm(write, unchanged);
   if (added.length === 0) return;
 
   const ids = outdated.map(({ id }) => id);
   if (ids.length > 0)
     await db.catalogChange.updateMany({ where: { id: { in: ids } }, data: { tools: null } });
   await db.$executeRaw`INSERT INTO "CatalogChange" ${rowsOf("CatalogChange", added)}`;
-  const places = outdated.map(({ ownerId, providerId, thread }) => ({ ownerId, providerId, thread }));
-  await keepNewest(db, places, MAX_CHANGES);
+  await keepNewest(db, outdated, MAX_CHANGES);
   const inThreads = added.filter(({ thread }) => thread !== "");
   const owners = inThreads.map(({ ownerId, providerId }) => ({ ownerId, providerId }));
   await keepNewest(db, owners, maxThreads + MAX_CHANGES);

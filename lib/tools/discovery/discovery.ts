@@ -12,7 +12,7 @@ import { OutcomeWriter } from "./outcome-writer";
 import { OverlayUsage } from "./overlay-usage";
 import type { ProviderClient } from "./provider-client";
 import { lacksLegacySide, planTurn, secondsOfTurn } from "./rules";
-import { keyText, overlayThreadOf, type Scope, type ScopedProvider } from "./scope";
+import { keyText, openCredentialOf, overlayThreadOf, type Scope, type ScopedProvider } from "./scope";
 import { readScopeState, type ScopeState } from "./scope-state";
 import { hasComeThrough, upstreamSessionKeyOf } from "./target";
 
@@ -108,7 +108,7 @@ export class Discovery {
     const due: Provider[] = [];
     for (const provider of providers) {
       const scoped = state.scopedProviderOf(provider);
-      if (scoped.overlay) this.usage.note(scoped.overlay.ownerId, scoped.overlay.thread);
+      if (scoped.overlay) this.usage.note(scoped.key.ownerId, scoped.overlay.thread);
       const isDue = planTurn(scoped, clock.now(), settings.discovery) !== "ask-nobody";
       if (isDue) due.push(provider);
     }
@@ -120,8 +120,9 @@ export class Discovery {
   /** Discovers once for scopes that share a discovery key, however fresh their lists are. Returns whether a list came. */
   async discoverNow(scopedProviders: readonly ScopedProvider[]): Promise<boolean> {
     const [first] = scopedProviders;
-    if (!first?.credential) return false;
-    const shared = this.#start(first, first.credential, { inSession: false, mayShare: false });
+    const credential = first && openCredentialOf(first);
+    if (!first || !credential) return false;
+    const shared = this.#start(first, credential, { inSession: false, mayShare: false });
     for (const scoped of scopedProviders) shared.threads.add(overlayThreadOf(scoped));
     return (await shared.ended).kind === "listed";
   }
@@ -192,9 +193,9 @@ export class Discovery {
     const provider = state.setup.providers.get(slug);
     const scoped = provider && state.scopedProviderOf(provider);
     const plan = scoped ? planTurn(scoped, clock.now(), settings.discovery) : "ask-nobody";
-    if (!scoped?.credential || plan === "ask-nobody") return;
+    if (!scoped || plan === "ask-nobody") return;
 
-    const mayCopy = hasSiblings(scoped) && !scoped.overlay && !scoped.failure;
+    const mayCopy = state.hasOtherThreads && hasSiblings(scoped) && !scoped.overlay && !scoped.failure;
     const freshSince = new Date(clock.now() - settings.discovery.ttl * 1000);
     if (mayCopy && (await this.#writer.copySibling(scoped, freshSince))) return;
 
@@ -203,9 +204,10 @@ export class Discovery {
       return this.#discoverIfDue(await readScopeState(this.services, state.scope), slug, replans - 1);
     }
 
+    const credential = openCredentialOf(scoped);
+    if (!credential) return;
     const inSession = Boolean(scoped.overlay?.dueAt) && !scoped.failure;
-    const shared =
-      this.#joinable(scoped) ?? this.#start(scoped, scoped.credential, { inSession, mayShare: true });
+    const shared = this.#joinable(scoped) ?? this.#start(scoped, credential, { inSession, mayShare: true });
     const thread = overlayThreadOf(scoped);
     shared.threads.add(thread);
     if (plan === "retry-briefly") await shared.briefly;
@@ -222,8 +224,9 @@ export class Discovery {
     const provider = state.setup.providers.get(heard.provider.slug);
     const scoped = provider && state.scopedProviderOf(provider);
     const { id } = heard.scope.member;
-    if (!scoped?.credential || upstreamSessionKeyOf(scoped, id) !== upstreamSessionKeyOf(heard, id)) return;
-    await this.#start(scoped, scoped.credential, { inSession: true, mayShare: false }).ended;
+    if (!scoped || upstreamSessionKeyOf(scoped, id) !== upstreamSessionKeyOf(heard, id)) return;
+    const credential = openCredentialOf(scoped);
+    if (credential) await this.#start(scoped, credential, { inSession: true, mayShare: false }).ended;
   }
 
   #logOutcome({ scope, provider, key }: ScopedProvider, outcome: Outcome, event: string): void {

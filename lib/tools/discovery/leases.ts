@@ -1,12 +1,13 @@
 import { isPerThread } from "../../core/schemas/provider";
 import { Batches } from "../../store/batches";
 import { topics } from "../../store/changes";
-import type { Discovery as DiscoveryRow } from "../../store/generated/client";
+import { Prisma } from "../../store/generated/client";
 import { newId } from "../../store/ids";
+import { idsOf } from "../../store/rows";
 import type { Services } from "../../store/services";
 import type { Db, Write } from "../../store/store";
 import type { Outcome } from "../../upstream/mcp/client";
-import { given, OF_GIVEN_KEY, rowsOf, writeForOwners } from "./owner-writes";
+import { given, OF_GIVEN_KEY, writeForOwners } from "./owner-writes";
 import { keyText, type ScopedProvider } from "./scope";
 
 /** The right to discover, held as a row while the discovery is under way. */
@@ -35,25 +36,41 @@ type Found = Lease | StoredElsewhere | "taken" | undefined;
 const LOOK_AGAIN_MS = 500;
 /** For a replica whose time has run out to store that. */
 const GRACE_MS = 250;
+/** In a crowd, each turn of the event loop then also carries as many to their end, and other tenants wait for it. */
+const BEGUN_PER_TURN = 1;
 
-/** Those whose provider, member and connection are still as they were when they were read from the cache. */
-async function stillStanding<Item extends Wanted>(db: Db, items: readonly Item[]): Promise<Item[]> {
-  const rows = items.map(({ scoped }, place) => ({ ...scoped.key, place, epoch: scoped.provider.epoch }));
-  const standing = await db.$queryRaw<{ place: number }[]>`
-    SELECT place FROM ${given(rows, "place int", "epoch int")}
-    JOIN "Provider" provider ON provider.id = given."providerId" AND provider.epoch = given.epoch
-    JOIN "Tenant" tenant ON tenant.id = provider."tenantId" AND tenant."suspendedAt" IS NULL
-    WHERE CASE
-      WHEN given."connectionId" IS NOT NULL THEN (SELECT true FROM "Connection" WHERE id = given."connectionId")
-      WHEN given."memberId" IS NOT NULL THEN (SELECT true FROM "Member" WHERE id = given."memberId")
-      ELSE true
-    END
-    ORDER BY place`;
-  return standing.flatMap(({ place }) => items[place] ?? []);
+/** Joins `given` so as to keep the keys whose provider, member and connection are still as they were in the cache. */
+const IF_STANDING = Prisma.raw(`
+  JOIN "Provider" provider ON provider.id = given."providerId" AND provider.epoch = given.epoch
+  JOIN "Tenant" tenant ON tenant.id = provider."tenantId" AND tenant."suspendedAt" IS NULL
+  WHERE CASE
+    WHEN given."connectionId" IS NOT NULL THEN (SELECT true FROM "Connection" WHERE id = given."connectionId")
+    WHEN given."memberId" IS NOT NULL THEN (SELECT true FROM "Member" WHERE id = given."memberId")
+    ELSE true
+  END`);
+
+export async function stillStands(db: Db, { key, provider }: ScopedProvider): Promise<boolean> {
+  const row = given([{ ...key, epoch: provider.epoch }], "epoch int");
+  return (await db.$queryRaw<unknown[]>`SELECT true FROM ${row} ${IF_STANDING}`).length > 0;
 }
 
-export async function stillStands(db: Db, scoped: ScopedProvider): Promise<boolean> {
-  return (await stillStanding(db, [{ scoped }])).length > 0;
+/** Gives a lease to each that still stands. */
+async function addLeases(
+  { db, now }: Write,
+  wanted: readonly Wanted[],
+  backend: number | null,
+): Promise<Map<Wanted, Lease>> {
+  if (wanted.length === 0) return new Map();
+  const leases = wanted.map((item): [Wanted, Lease] => [item, { id: newId(), startedAt: now }]);
+  const rows = leases.map(([{ scoped }, { id }]) => ({ id, epoch: scoped.provider.epoch, ...scoped.key }));
+  const added = await db.$queryRaw<{ id: string }[]>`
+    INSERT INTO "Discovery"
+      (id, "tenantId", "ownerId", "memberId", "providerId", thread, "connectionId", "startedAt", backend)
+    SELECT given.id, tenant.id, "ownerId", "memberId", "providerId", thread, "connectionId", ${now}, ${backend}::int
+    FROM ${given(rows, "id uuid", "epoch int")} ${IF_STANDING}
+    RETURNING id`;
+  const ids = new Set(idsOf(added));
+  return new Map(leases.filter(([, { id }]) => ids.has(id)));
 }
 
 /** Returns the ids of those that were still held. One that began earlier and ends later must not overwrite them. */
@@ -112,8 +129,10 @@ async function lookElsewhere(
 
 /** Decides which replica asks the provider. Within one, turns share a discovery before they come here. */
 export class Leases {
-  readonly #taking = new Batches((batch: readonly Wanted[]) =>
-    writeForOwners(this.services.store, batch, (write) => this.#takeAll(write, batch)),
+  readonly #taking = new Batches(
+    (batch: readonly Wanted[]) =>
+      writeForOwners(this.services.store, batch, (write) => this.#takeAll(write, batch)),
+    BEGUN_PER_TURN,
   );
   #isStopping = false;
 
@@ -160,18 +179,14 @@ export class Leases {
 
   async #takeAll(write: Write, batch: readonly Wanted[]): Promise<Found[]> {
     const backend = this.services.store.backend ?? null;
-    const standing = await stillStanding(write.db, batch);
-    const sharing = standing.filter(({ freshSince }) => freshSince !== undefined);
-    const found = await lookElsewhere(write, sharing, backend);
-
-    const rows: DiscoveryRow[] = [];
-    for (const wanted of standing.filter((item) => !found.get(item))) {
-      const lease = { id: newId(), startedAt: write.now };
-      found.set(wanted, lease);
-      rows.push({ ...wanted.scoped.key, ...lease, backend });
-    }
-    if (rows.length > 0) await write.db.$executeRaw`INSERT INTO "Discovery" ${rowsOf("Discovery", rows)}`;
-    return batch.map((wanted) => found.get(wanted));
+    const sharing = batch.filter(({ freshSince }) => freshSince !== undefined);
+    const elsewhere = await lookElsewhere(write, sharing, backend);
+    const leases = await addLeases(
+      write,
+      batch.filter((wanted) => !elsewhere.get(wanted)),
+      backend,
+    );
+    return batch.map((wanted) => elsewhere.get(wanted) ?? leases.get(wanted));
   }
 
   async #untilDiscovered(scoped: ScopedProvider, tick: number, milliseconds: number): Promise<void> {

@@ -7,7 +7,7 @@ import type { Services } from "../../store/services";
 import type { Db, Write } from "../../store/store";
 import type { Failed } from "../../upstream/failed";
 import type { Listed, Outcome } from "../../upstream/mcp/client";
-import { noteListings, readDigests } from "./catalog-changes";
+import { noteListings, readDigests, readNewestChanges, type NewestChanges } from "./catalog-changes";
 import { dropsOverlays, storeFailures, type FailedFor } from "./failures";
 import { fillGaps } from "./gaps";
 import { endLeases, stillStands, type Lease } from "./leases";
@@ -35,6 +35,8 @@ interface SiblingWanted {
 }
 
 const LARGE_CATALOG_LENGTH = 2 ** 18;
+/** Whoever waited only goes on to read the store, and so they do that in one statement. */
+const ENDED_PER_TURN = 25;
 
 /** Whatever one credential obtained, in any thread. */
 function obtainedBy({ ownerId, providerId, connectionId }: DiscoveryKey): Partial<DiscoveryKey> {
@@ -73,8 +75,10 @@ function claimsOf({ scoped: { key, provider }, outcome }: Finished): string[] {
 
 /** Every write that discovery makes to overlays and failures. */
 export class OutcomeWriter {
-  readonly #finishing = new Batches((batch: readonly Finished[]) =>
-    writeForOwners(this.services.store, batch, (write) => this.#finishAll(write, batch)),
+  readonly #finishing = new Batches(
+    (batch: readonly Finished[]) =>
+      writeForOwners(this.services.store, batch, (write) => this.#finishAll(write, batch)),
+    ENDED_PER_TURN,
   );
 
   constructor(
@@ -147,6 +151,10 @@ export class OutcomeWriter {
     secondsUntilRetry(failed, attempts, this.random(), this.services.settings.discovery);
 
   async #finishAll(write: Write, batch: readonly Finished[]): Promise<string[][]> {
+    const listed = batch.flatMap(({ scoped, outcome }) =>
+      outcome.kind === "listed" ? { scoped, catalog: outcome.catalog } : [],
+    );
+    const newest = await readNewestChanges(write.db, listed);
     const held = await endLeases(write.db, batch);
     const standing = batch.filter(({ lease }) => held.has(lease.id));
     const storedFor = new Map(standing.map((finished) => [finished, [...finished.waiting]]));
@@ -159,7 +167,7 @@ export class OutcomeWriter {
       else failures.push({ scoped, failed: outcome });
       write.touch(topics.discovered(keyText(scoped)));
     }
-    if (listings.length > 0) await this.#storeListings(write, listings);
+    if (listings.length > 0) await this.#storeListings(write, listings, newest);
     if (failures.length > 0) await this.#storeFailures(write, failures);
 
     // Last, since it locks rows that the whole tenant shares.
@@ -186,9 +194,12 @@ export class OutcomeWriter {
     return { scoped, startedAt: lease.startedAt, threads, catalog, digests: listed.digests, found };
   }
 
-  async #storeListings(write: Write, listings: readonly Listing[]): Promise<void> {
-    await noteListings(write, listings, this.services.settings.discovery.maxThreads);
-    await this.usage.trimThreads(write, await storeListings(write, listings));
+  async #storeListings(write: Write, listings: readonly Listing[], newest: NewestChanges): Promise<void> {
+    await noteListings(write, listings, newest, this.services.settings.discovery.maxThreads);
+    const gainers = await storeListings(write, listings);
+    // An overlay outside any thread adds no thread.
+    const isInThreads = listings.some(({ threads }) => threads.some((thread) => thread !== ""));
+    if (isInThreads) await this.usage.trimThreads(write, gainers);
     for (const { scoped, catalog } of listings) {
       if (isTenantWide(scoped.provider)) await rejoinIfAlike(write, scoped, catalog.hash);
     }

@@ -1,7 +1,11 @@
 import { groupBy } from "../../core/base/collections";
 import { topics } from "../../store/changes";
+import { chunksOf } from "../../store/rows";
 import type { Services } from "../../store/services";
 import type { Db, Write } from "../../store/store";
+
+/** Each has an overlay for every provider, and other tenants wait for each statement on the embedded store. */
+const OWNERS_PER_STATEMENT = 20;
 
 /** Notes when overlays were last used, writes that later, and keeps each member's threads within the limit. */
 export class OverlayUsage {
@@ -16,8 +20,9 @@ export class OverlayUsage {
     threads.set(thread, this.services.clock.now());
   }
 
-  flush(): Promise<void> {
-    return this.#write(this.services.store.db, [...this.#pending.keys()]);
+  async flush(): Promise<void> {
+    for (const owners of chunksOf([...this.#pending.keys()], OWNERS_PER_STATEMENT))
+      await this.#write(this.services.store.db, owners);
   }
 
   /** Drops the least recently used threads past the limit. */

@@ -2,10 +2,9 @@
 import type { FailureKind, Status } from "../../core/base/fields";
 import type { Era } from "../../core/mcp/protocol";
 import type { Settings } from "../../core/schemas/settings";
-import type { Overlay } from "../../store/generated/client";
 import type { Failed } from "../../upstream/failed";
 import { LEGACY_UNREAD } from "../../upstream/mcp/both-eras";
-import type { ScopedProvider } from "./scope";
+import type { ScopedOverlay, ScopedProvider } from "./scope";
 
 type Times = Settings["discovery"];
 
@@ -33,11 +32,11 @@ export function secondsOfTurn({ turnBudget }: Times): { waiting: number; provide
   return { waiting: Math.max(turnBudget - reserve, LEAST_WAIT_SECONDS), provider: turnBudget - 2 * reserve };
 }
 
-function ageInSeconds(overlay: Overlay, now: number): number {
+function ageInSeconds(overlay: ScopedOverlay, now: number): number {
   return (now - overlay.discoveredAt.getTime()) / 1000;
 }
 
-export function isYoung(overlay: Overlay, now: number, times: Times): boolean {
+export function isYoung(overlay: ScopedOverlay, now: number, times: Times): boolean {
   return overlay.dueAt === null && ageInSeconds(overlay, now) < times.ttl;
 }
 

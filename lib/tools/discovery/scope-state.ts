@@ -1,58 +1,43 @@
 import { isPerMember, isPerThread } from "../../core/schemas/provider";
-import {
-  bearerCredential,
-  connectionRow,
-  credentialFrom,
-  openSecrets,
-  type Credential,
-  type Secrets,
-} from "../../providers/credentials";
-import { openTokens } from "../../providers/oauth/tokens";
 import { readTenantSetup, type Provider, type TenantSetup } from "../../providers/tenant-setup";
 import { topics } from "../../store/changes";
-import type { Failure, Overlay } from "../../store/generated/client";
+import type { Failure } from "../../store/generated/client";
 import type { Keys } from "../../store/keys";
 import type { Services } from "../../store/services";
-import { isTenantWide, type DiscoveryKey, type Scope, type ScopedProvider } from "./scope";
+import { HeldConnection } from "./held-connection";
+import {
+  isTenantWide,
+  type DiscoveryKey,
+  type Scope,
+  type ScopedOverlay,
+  type ScopedProvider,
+} from "./scope";
 import { loadScopeRows, type ScopeRows } from "./scope-rows";
 
 export type { ScopeRows };
 
-interface OpenConnection {
-  readonly id: string;
-  readonly thread: string;
-  readonly secrets: Secrets | undefined;
-  /** For a connection that was made by consent. */
-  readonly bearer: Credential | undefined;
-  /** What it last came to, so that calls do not each build it again. */
-  built?: { readonly provider: Provider; readonly credential: Credential | undefined };
-}
-
 /** What is stored for one owner and thread, by provider id. */
 interface Records {
-  readonly connections: ReadonlyMap<string, OpenConnection>;
-  readonly overlays: ReadonlyMap<string, Overlay>;
+  readonly connections: ReadonlyMap<string, HeldConnection>;
+  readonly overlays: ReadonlyMap<string, ScopedOverlay>;
   /** Those without a thread. For a tenant-wide provider, they hold in every thread. */
-  readonly threadless: ReadonlyMap<string, Overlay>;
+  readonly threadless: ReadonlyMap<string, ScopedOverlay>;
   /** By provider id and thread. */
   readonly failures: ReadonlyMap<string, Failure>;
+  readonly hasOtherThreads: boolean;
 }
 
 const ROW_BYTES = 1200;
 
-function overlaysIn(overlays: readonly Overlay[], thread: string): Map<string, Overlay> {
+function overlaysIn(overlays: readonly ScopedOverlay[], thread: string): Map<string, ScopedOverlay> {
   return new Map(overlays.filter((row) => row.thread === thread).map((row) => [row.providerId, row]));
 }
 
-export function recordsOf(keys: Keys, { connections, overlays, failures }: ScopeRows, thread = ""): Records {
-  const opened = connections.map((row): [string, OpenConnection] => {
-    const secrets = openSecrets(keys, row.secrets, connectionRow(row));
-    const tokens = row.oauth && openTokens(keys, row.id, row.oauth.sealed);
-    const bearer = tokens ? bearerCredential(tokens, row.oauth?.wantedScopes) : undefined;
-    return [row.providerId, { id: row.id, thread: row.thread, secrets, bearer }];
-  });
+export function recordsOf(keys: Keys, rows: ScopeRows, thread = ""): Records {
+  const { connections, overlays, failures, hasOtherThreads = true } = rows;
   return {
-    connections: new Map(opened),
+    hasOtherThreads,
+    connections: new Map(connections.map((row) => [row.providerId, new HeldConnection(keys, row)])),
     overlays: overlaysIn(overlays, thread),
     threadless: overlaysIn(overlays, ""),
     failures: new Map(failures.map((row) => [`${row.providerId}:${row.thread}`, row])),
@@ -66,10 +51,11 @@ function readRecords(
   thread: string,
 ): Records | Promise<Records> {
   return cache.read({ kind: "records", tenantId, id: `${ownerId}:${thread}` }, async () => {
-    const { connections, overlays, failures } = await loadScopeRows(store, tenantId, { ownerId, thread });
-    const value = recordsOf(store.keys, { connections, overlays, failures }, thread);
+    const rows = await loadScopeRows(store, tenantId, { ownerId, thread });
+    const { connections, overlays, failures } = rows;
+    const value = recordsOf(store.keys, rows, thread);
     const secretBytes = connections.reduce(
-      (sum, row) => sum + row.secrets.length + 2 * (row.oauth?.sealed.length ?? 0),
+      (sum, row) => sum + 2 * row.secrets.length + 3 * (row.oauth?.sealed.length ?? 0),
       0,
     );
     const boundBytes = 2 * overlays.flatMap(({ eraBound }) => eraBound).join().length;
@@ -86,16 +72,6 @@ function readRecords(
   });
 }
 
-function credentialOf(provider: Provider, connection: OpenConnection): Credential | undefined {
-  const { secrets, bearer } = connection;
-  if (provider.definition.auth.type === "oauth")
-    return secrets?.origin === provider.origin ? bearer : undefined;
-  if (connection.built?.provider !== provider) {
-    connection.built = { provider, credential: credentialFrom(provider, secrets) };
-  }
-  return connection.built.credential;
-}
-
 /** All that is known for one scope at one moment. */
 export class ScopeState {
   constructor(
@@ -107,9 +83,14 @@ export class ScopeState {
     readonly readAt: number,
   ) {}
 
+  /** Whether the member has an overlay in another thread. A discovery that can be copied outdates this. */
+  get hasOtherThreads(): boolean {
+    return this.own.hasOtherThreads;
+  }
+
   /** The thread that this scope's connection to a provider is bound to, if it is. */
   boundThreadOf(providerId: string): string {
-    return this.own.connections.get(providerId)?.thread ?? "";
+    return this.own.connections.get(providerId)?.row.thread ?? "";
   }
 
   scopedProviderOf(provider: Provider): ScopedProvider {
@@ -119,22 +100,25 @@ export class ScopeState {
     const memberId = isShared && !this.#hasOwnList(provider) ? null : scope.member.id;
     const records = memberId ? this.own : this.tenantWide;
     const connection = isPerMember(auth.type) ? records.connections.get(provider.id) : undefined;
-    const credential = connection ? credentialOf(provider, connection) : provider.commonCredential;
+    const connectionId = connection?.row.id ?? null;
+    const stored = (isShared ? records.threadless : records.overlays).get(provider.id);
+    const obtained = stored?.connectionId === connectionId ? stored : undefined;
+    const credential = connection
+      ? connection.credentialFor(provider, obtained !== undefined)
+      : provider.commonCredential;
 
     const key: DiscoveryKey = {
       tenantId: scope.tenant.id,
       ownerId: memberId ?? scope.tenant.id,
       memberId,
       providerId: provider.id,
-      connectionId: connection?.id ?? null,
-      thread: isPerThread(provider.definition) ? scope.thread : (connection?.thread ?? ""),
+      connectionId,
+      thread: isPerThread(provider.definition) ? scope.thread : (connection?.row.thread ?? ""),
     };
-    const ifOfThisVersion = <Row extends Overlay | Failure>(row: Row | undefined): Row | undefined =>
-      credential && row?.connectionId === key.connectionId ? row : undefined;
-    const overlay = ifOfThisVersion((isShared ? records.threadless : records.overlays).get(provider.id));
-    const { failures } = records;
-    const failure =
-      failures.size > 0 ? ifOfThisVersion(failures.get(`${provider.id}:${key.thread}`)) : undefined;
+    const overlay = credential && obtained;
+    const failed =
+      records.failures.size > 0 ? records.failures.get(`${provider.id}:${key.thread}`) : undefined;
+    const failure = credential && failed?.connectionId === connectionId ? failed : undefined;
     return { scope, provider, credential, key, overlay, failure };
   }
 

@@ -27,14 +27,35 @@ export interface DiscoveryKey {
   readonly thread: string;
 }
 
+/** As much of an overlay as a request needs. */
+export type ScopedOverlay = Pick<
+  Overlay,
+  | "providerId"
+  | "thread"
+  | "connectionId"
+  | "catalogHash"
+  | "discoveredAt"
+  | "dueAt"
+  | "retryAt"
+  | "sources"
+  | "eraBound"
+>;
+
+/** A member's key that has not been decrypted, since nothing has been sent with it yet. */
+export interface SealedKey {
+  readonly oauth?: undefined;
+  /** Nothing if its stored bytes are damaged. From then on it counts as absent. */
+  readonly open: () => Credential | undefined;
+}
+
 /** One provider as it stands for one scope. */
 export interface ScopedProvider {
   readonly scope: Scope;
   readonly provider: Provider;
   /** Absent where one is needed and none is stored. */
-  readonly credential: Credential | undefined;
+  readonly credential: Credential | SealedKey | undefined;
   readonly key: DiscoveryKey;
-  readonly overlay: Overlay | undefined;
+  readonly overlay: ScopedOverlay | undefined;
   readonly failure: Failure | undefined;
 }
 
@@ -50,9 +71,13 @@ export function sharedKeyOf({ tenant }: Scope, provider: Provider, memberId: str
   return { tenantId: tenant.id, ownerId, memberId, providerId: provider.id, connectionId: null, thread: "" };
 }
 
+export function openCredentialOf({ credential }: ScopedProvider): Credential | undefined {
+  return credential && "open" in credential ? credential.open() : credential;
+}
+
 /** Returns undefined if none is stored, or the provider has rejected it. */
-export function usableCredentialOf({ credential, failure }: ScopedProvider): Credential | undefined {
-  return failure?.kind === "rejected" ? undefined : credential;
+export function usableCredentialOf(scoped: ScopedProvider): Credential | undefined {
+  return scoped.failure?.kind === "rejected" ? undefined : openCredentialOf(scoped);
 }
 
 export function overlayThreadOf({ scope, provider }: ScopedProvider): string {

@@ -2,7 +2,7 @@ import type { Signal } from "../../core/base/abort";
 import { readOwnProfiles } from "../../providers/own-profiles";
 import type { Provider, TenantSetup } from "../../providers/tenant-setup";
 import type { Services } from "../../store/services";
-import { readPersonal } from "../approvals/standing";
+import { readPersonal, readPersonalRows } from "../approvals/standing";
 import type { Discovery } from "../discovery/discovery";
 import type { Scope } from "../discovery/scope";
 import { readScopeState, type ScopeState } from "../discovery/scope-state";
@@ -34,6 +34,9 @@ export class Views {
     choose: (setup: TenantSetup, viewFilter: ViewFilter) => readonly Provider[] = providersThrough,
   ): Promise<View> {
     const viewFilter = asked.profile === undefined ? asked : await this.#withOwnProfile(scope, asked);
+    // Members who arrive together are then read together, however far apart their turns end. `#of` meets any error.
+    const early = readPersonalRows(this.services, scope.tenant.id, scope.member.id);
+    if (early instanceof Promise) early.catch(() => undefined);
     return this.#of(await this.discovery.turn(scope, (setup) => choose(setup, viewFilter)), viewFilter);
   }
 

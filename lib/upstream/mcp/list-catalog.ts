@@ -1,3 +1,4 @@
+import { Abort, type Signal } from "../../core/base/abort";
 import type { Catalog } from "../../core/catalog/catalog";
 import {
   byList,
@@ -21,7 +22,7 @@ async function listContent(
   session: Session,
   limits: ListLimits,
   seconds: number,
-  outer: AbortSignal,
+  outer: Signal,
 ): Promise<Content | undefined> {
   const { capabilities, target } = session;
   const offered = LIST_NAMES.filter((list) => capabilities[CONTENT_LISTS[list].feature]);
@@ -62,11 +63,11 @@ export async function listCatalog(
   signal: AbortSignal,
 ): Promise<Catalog> {
   const seconds = (Math.max(0, deadline - performance.now()) / 1000) * CONTENT_SHARE;
-  const ended = new AbortController();
+  const ended = new Abort();
   try {
     const [tools, content] = await Promise.all([
       readList(session, toolListOf(session), limits, signal),
-      listContent(session, limits, seconds, ended.signal),
+      listContent(session, limits, seconds, ended),
     ]);
     return { tools, instructions: session.instructions, content };
   } finally {

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { BOB_KEY, BOB_TOOLS, seen, useGateway } from "../../harness";
+import { ADA_KEY, BOB_KEY, BOB_TOOLS, prefixed, seen, useGateway } from "../../harness";
 
 const MEMBERS = 24;
 
@@ -51,8 +51,28 @@ it("members who list at once share statements, and each gets only what their own
   gateway.runtime.store.changes.announce(undefined);
   const [again, reads] = await counted(listAll);
   expect(again).toEqual(expected);
-  // One at a time, each member takes seven.
-  expect(reads).toBeLessThan(MEMBERS * 4);
+  // One at a time, each member takes three.
+  expect(reads).toBeLessThan(MEMBERS * 2);
+});
+
+it("a stored list decrypts no key, and one that turns out damaged is not sent and counts as absent", async () => {
+  const { tracker, ada, bob } = await gateway.team();
+  await Promise.all([ada.turn(), bob.turn()]);
+  const { db, keys, changes } = gateway.runtime.store;
+  const { secrets } = await db.connection.findFirstOrThrow({ where: { member: { handle: ada.email } } });
+  await db.connection.updateMany({ where: { member: { handle: bob.email } }, data: { secrets } });
+  changes.announce(undefined);
+  const opened = vi.spyOn(keys, "open");
+  onTestFinished(() => opened.mockRestore());
+  const sent = tracker.received({ key: ADA_KEY }).length;
+
+  const client = bob.mcp({ era: "modern" });
+  expect(await client.names()).toEqual(prefixed(BOB_TOOLS));
+  expect(opened).not.toHaveBeenCalled();
+
+  expect((await client.call("tracker__list_issues")).result.content[0].text).toContain("is not connected");
+  expect(tracker.received({ key: ADA_KEY })).toHaveLength(sent);
+  expect(seen(await bob.turn())).toEqual({ status: "not_connected", tools: [] });
 });
 
 it("an admin's write goes before members' writes that were waiting", async () => {
