@@ -229,13 +229,15 @@ export class Calls {
     return { result: withLinks(result, "toolResult", links), outcome };
   }
 
-  async #record(record: OpenCall, handled: Handled): Promise<CallResult | undefined> {
+  #record(record: OpenCall, handled: Handled): Awaitable<CallResult | undefined> {
     const { result, outcome } = handled;
     noteCause(record, handled);
-    if (record.recording) await record.recording.prepare(this.services, result);
-    await this.log.end(record, outcome);
-    this.tracer?.end(record, handled);
-    return result;
+    const prepared = record.recording?.prepare(this.services, result);
+    const ended = andThen(prepared, () => this.log.end(record, outcome));
+    return andThen(ended, () => {
+      this.tracer?.end(record, handled);
+      return result;
+    });
   }
 
   /** A call that has run is answered and recorded whatever fails next, or its client would make it again. */

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { andThen, type Awaitable } from "../../core/base/awaitable";
 import { isPerThread } from "../../core/schemas/provider";
 import type { Credential } from "../../providers/credentials";
 import type { Provider, TenantSetup } from "../../providers/tenant-setup";
@@ -88,23 +89,24 @@ export class Discovery {
   }
 
   /** Discovers what is due among the chosen providers, and returns the state that results. */
-  async turn(scope: Scope, choose: (setup: TenantSetup) => Iterable<Provider>): Promise<ScopeState> {
+  turn(scope: Scope, choose: (setup: TenantSetup) => readonly Provider[]): Awaitable<ScopeState> {
+    const endsAt = performance.now() + secondsOfTurn(this.services.settings.discovery).waiting * 1000;
+    return andThen(readScopeState(this.services, scope), (state) => {
+      const providers = choose(state.setup);
+      // In a loop, the discoveries that this turn would wait for are waiting for its answer.
+      if (providers.some((provider) => hasComeThrough(scope, provider))) return state;
+
+      // A client that has just enabled a tool expects to find it.
+      const awaited = this.#notices.awaited(scope, providers);
+      if (!awaited) return this.#discoverDue(state, providers, endsAt);
+      return untilAtMost(awaited, endsAt)
+        .then(() => readScopeState(this.services, scope))
+        .then((later) => this.#discoverDue(later, choose(later.setup), endsAt));
+    });
+  }
+
+  #discoverDue(state: ScopeState, providers: readonly Provider[], endsAt: number): Awaitable<ScopeState> {
     const { clock, settings } = this.services;
-    const endsAt = performance.now() + secondsOfTurn(settings.discovery).waiting * 1000;
-    let state = await readScopeState(this.services, scope);
-
-    let providers = [...choose(state.setup)];
-    // In a loop, the discoveries that this turn would wait for are waiting for its answer.
-    if (providers.some((provider) => hasComeThrough(scope, provider))) return state;
-
-    // A client that has just enabled a tool expects to find it.
-    const awaited = this.#notices.awaited(scope, providers);
-    if (awaited) {
-      await untilAtMost(awaited, endsAt);
-      state = await readScopeState(this.services, scope);
-      providers = [...choose(state.setup)];
-    }
-
     const due: Provider[] = [];
     for (const provider of providers) {
       const scoped = state.scopedProviderOf(provider);
@@ -113,8 +115,9 @@ export class Discovery {
       if (isDue) due.push(provider);
     }
     if (due.length === 0) return state;
-    state = await this.#discoverAll(state, due, endsAt);
-    return this.#withLegacySides(state, providers, endsAt);
+    return this.#discoverAll(state, due, endsAt).then((later) =>
+      this.#withLegacySides(later, providers, endsAt),
+    );
   }
 
   /** Discovers once for scopes that share a discovery key, however fresh their lists are. Returns whether a list came. */

@@ -1,3 +1,4 @@
+import { andThen, type Awaitable } from "../../core/base/awaitable";
 import { isPerMember, isPerThread } from "../../core/schemas/provider";
 import { readTenantSetup, type Provider, type TenantSetup } from "../../providers/tenant-setup";
 import { topics } from "../../store/changes";
@@ -130,11 +131,15 @@ export class ScopeState {
 }
 
 /** Reads nothing from the database while nothing in this scope has changed. */
-export async function readScopeState(services: Services, scope: Scope): Promise<ScopeState> {
+export function readScopeState(services: Services, scope: Scope): Awaitable<ScopeState> {
   const readAt = services.store.changes.tick;
   const tenantId = scope.tenant.id;
-  const setup = await readTenantSetup(services, tenantId);
-  const own = await readRecords(services, tenantId, scope.member.id, scope.thread);
-  const tenantWide = await readRecords(services, tenantId, tenantId, "");
-  return new ScopeState(scope, setup, own, tenantWide, readAt);
+  return andThen(readTenantSetup(services, tenantId), (setup) =>
+    andThen(readRecords(services, tenantId, scope.member.id, scope.thread), (own) =>
+      andThen(
+        readRecords(services, tenantId, tenantId, ""),
+        (tenantWide) => new ScopeState(scope, setup, own, tenantWide, readAt),
+      ),
+    ),
+  );
 }

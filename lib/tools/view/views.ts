@@ -1,4 +1,5 @@
 import type { Signal } from "../../core/base/abort";
+import { andThen, type Awaitable } from "../../core/base/awaitable";
 import { readOwnProfiles } from "../../providers/own-profiles";
 import type { Provider, TenantSetup } from "../../providers/tenant-setup";
 import type { Services } from "../../store/services";
@@ -23,7 +24,7 @@ export class Views {
 
   /** Never discovers. */
   async asItStands(scope: Scope, asked: ViewFilter): Promise<View> {
-    const viewFilter = asked.profile === undefined ? asked : await this.#withOwnProfile(scope, asked);
+    const viewFilter = await this.#withOwnProfile(scope, asked);
     return this.#of(await readScopeState(this.services, scope), viewFilter);
   }
 
@@ -33,7 +34,7 @@ export class Views {
     asked: ViewFilter,
     choose: (setup: TenantSetup, viewFilter: ViewFilter) => readonly Provider[] = providersThrough,
   ): Promise<View> {
-    const viewFilter = asked.profile === undefined ? asked : await this.#withOwnProfile(scope, asked);
+    const viewFilter = await this.#withOwnProfile(scope, asked);
     // Members who arrive together are then read together, however far apart their turns end. `#of` meets any error.
     const early = readPersonalRows(this.services, scope.tenant.id, scope.member.id);
     if (early instanceof Promise) early.catch(() => undefined);
@@ -46,16 +47,28 @@ export class Views {
   }
 
   /** Runs a turn for the provider that a call with this name is for. */
-  async forCall(scope: Scope, asked: ViewFilter, name: string): Promise<View> {
-    const viewFilter = asked.profile === undefined ? asked : await this.#withOwnProfile(scope, asked);
-    const state = await this.discovery.turn(scope, (setup) => {
-      const provider = providerOfCall(setup, viewFilter, name);
-      return provider ? [provider] : [];
+  forCall(scope: Scope, asked: ViewFilter, name: string): Awaitable<View> {
+    const turned = andThen(this.#withOwnProfile(scope, asked), (viewFilter) => {
+      const turn = this.discovery.turn(scope, (setup) => {
+        const provider = providerOfCall(setup, viewFilter, name);
+        return provider ? [provider] : [];
+      });
+      return andThen(turn, (state) => this.#of(state, viewFilter));
     });
-    const view = await this.#of(state, viewFilter);
-    if (viewFilter.provider !== undefined || providerOfCall(state.setup, viewFilter, name)) return view;
+    return andThen(turned, (view) => {
+      const { state, viewFilter } = view;
+      const namesProvider =
+        viewFilter.provider !== undefined || providerOfCall(state.setup, viewFilter, name);
+      return namesProvider ? view : this.#forWidgetCall(scope, view, name);
+    });
+  }
 
-    // It may be a widget's call. A provider whose list is unknown could be the one that is meant.
+  contentOf(view: View): ContentView {
+    return new ContentView(this.services, view, this.ownResources);
+  }
+
+  /** A provider whose list is unknown could be the one that is meant. */
+  async #forWidgetCall(scope: Scope, view: View, name: string): Promise<View> {
     const claimant = await claimantOf(view, name);
     const meant = view
       .scopedProviders()
@@ -63,23 +76,22 @@ export class Views {
         (scoped) => scoped.provider === claimant?.scoped.provider || view.statusOf(scoped) === "undiscovered",
       );
     const slugs = meant.map(({ provider }) => provider.slug);
-    return this.afterTurn(scope, viewFilter, (setup) =>
+    return this.afterTurn(scope, view.viewFilter, (setup) =>
       slugs.flatMap((slug) => setup.providers.get(slug) ?? []),
     );
   }
 
-  contentOf(view: View): ContentView {
-    return new ContentView(this.services, view, this.ownResources);
+  #withOwnProfile({ tenant, member }: Scope, viewFilter: ViewFilter): Awaitable<ViewFilter> {
+    const { profile } = viewFilter;
+    if (profile === undefined) return viewFilter;
+    return andThen(readOwnProfiles(this.services, tenant.id, member.id), (own) => {
+      const ownProfile = own.get(profile);
+      return ownProfile === viewFilter.ownProfile ? viewFilter : { ...viewFilter, ownProfile };
+    });
   }
 
-  async #withOwnProfile({ tenant, member }: Scope, viewFilter: ViewFilter): Promise<ViewFilter> {
-    const own = await readOwnProfiles(this.services, tenant.id, member.id);
-    const ownProfile = own.get(viewFilter.profile ?? "");
-    return ownProfile === viewFilter.ownProfile ? viewFilter : { ...viewFilter, ownProfile };
-  }
-
-  async #of(state: ScopeState, viewFilter: ViewFilter): Promise<View> {
-    const personal = await readPersonal(this.services, state.setup, state.scope.member);
-    return new View(this.services, state, personal, viewFilter);
+  #of(state: ScopeState, viewFilter: ViewFilter): Awaitable<View> {
+    const reading = readPersonal(this.services, state.setup, state.scope.member);
+    return andThen(reading, (personal) => new View(this.services, state, personal, viewFilter));
   }
 }
