@@ -182,7 +182,7 @@ export class Discovery {
   }
 
   /** A legacy client may have shared a modern one's discovery, or copied its list. */
-  async #withLegacySides(state: ScopeState, asked: Provider[], endsAt: number): Promise<ScopeState> {
+  async #withLegacySides(state: ScopeState, asked: readonly Provider[], endsAt: number): Promise<ScopeState> {
     const lacking = asked.filter(({ slug }) => {
       const provider = state.setup.providers.get(slug);
       return provider && lacksLegacySide(state.scopedProviderOf(provider));
