@@ -71,7 +71,12 @@ async function measure(defer: Defer, { name, root, database, isBaseline }: Setti
   }
   for (const [what, prepare] of chosen(REFUSALS)) {
     const work = await prepare(scene);
-    const { took, cpu } = await watched(program, neighbour, () => refused(work));
+    // Without the neighbour, whose requests would count as the refusal's CPU.
+    const before = await program.usage();
+    const startedAt = performance.now();
+    await refused(work);
+    const took = performance.now() - startedAt;
+    const cpu = (await program.usage()).cpuMilliseconds - before.cpuMilliseconds;
     refusalRows.push([what, name, milliseconds(took), milliseconds(cpu), verdict(cpu <= MOST_REFUSAL_MS)]);
   }
 }
