@@ -82,6 +82,9 @@ it("runs the demo, which shows every status, a stdio program and an OpenAPI serv
   const views = await Promise.all(members.map(({ member }) => admin.view(undefined, member)));
   const statuses = new Set(views.flatMap((view) => view.providers.map(({ status }) => status)));
   expect([...statuses].sort()).toEqual([...STATUSES].sort());
+  expect((await admin.get("overview")).providers).toContainEqual(
+    expect.objectContaining({ provider: "jotter", health: "answering" }),
+  );
   expect(await admin.items("projections")).toMatchObject([
     {
       outcomes: { aligned: 1, ambiguous: 1, unresolved: 1 },

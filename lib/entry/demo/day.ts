@@ -67,11 +67,12 @@ function eventsOf({ url, cast, providers }: Stage): Map<number, () => unknown> {
     );
     return refresh("tracker", cast.members.developer.email);
   }
-  function rewordTool(): void {
+  function rewordTool(): Promise<unknown> {
     const description = "Read one page, with its comments and who has viewed it.";
     providers.alter("handbook", "", (tools) =>
       tools.map((tool) => (tool.name === "read_page" ? { ...tool, description } : tool)),
     );
+    return refresh("handbook");
   }
   function suspendUmbrella(): Promise<unknown> {
     return admin("suspendTenant", { tenant: "umbrella", body: { reason: "The trial has ended." } });

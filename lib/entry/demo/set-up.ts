@@ -148,8 +148,9 @@ export async function setUpDemo(url: string, cast: DemoCast, providers: DemoProv
 /** What the last moments leave behind: fresh lists for those who can sign in, and one that nobody has asked for. */
 export async function finishDemo(url: string, { members, hostToken }: DemoCast): Promise<void> {
   const admin = createApiClient({ url, token: members.admin.manageToken });
-  for (const provider of ["handbook", "notes", "warehouse"])
-    await admin("refresh", { tenant, body: { provider } });
+  for (const provider of ["notes", "warehouse"]) await admin("refresh", { tenant, body: { provider } });
+  // For one member only, since each has a process of their own.
+  await admin("refresh", { tenant, body: { provider: "jotter", member: members.admin.email } });
   for (const { manageToken: token } of [members.admin, members.developer]) {
     await createApiClient({ url, token })("runTurn", { tenant, member: "me", body: {} });
   }
