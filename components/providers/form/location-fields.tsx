@@ -129,7 +129,7 @@ function ProgramFields({ provider, onShare }: Props & Sharing): ReactNode {
         name="env"
         label="Environment"
         noun="variable"
-        hint="Not kept secret. Beside these, it gets only PATH, HOME, and the places of its temp folder and caches."
+        hint="Not kept secret. Beside these and its credential, it gets only PATH, HOME, the places of its temp folder and caches, and the server's proxy and private authorities."
         initial={Object.entries(initial.env ?? {})}
       >
         {(path, variable) => (
