@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -88,4 +89,17 @@ it("drops Yarn's logins, and keeps its registries", () => {
     '[credential "https://git.acme.example"]',
   ];
   expect(withoutLogins([...logins, ...others].join("\n"), ["NPM_TOKEN"])).toBe(others.join("\n"));
+});
+
+it("never replaces a copy that a program which starts at the same time may be mounting", async () => {
+  const folder = await mkdtemp(join(tmpdir(), "toolscope-settings-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const file = join(folder, ".npmrc");
+  await writeFile(file, "registry=https://registry.example/\n");
+  const identityOfCopy = async () => {
+    const { ino, birthtimeMs } = statSync((await copyWithoutLogins(file, folder, []))!);
+    return `${ino} ${birthtimeMs}`;
+  };
+  const identities = await Promise.all(Array.from({ length: 8 }, identityOfCopy));
+  expect(new Set(identities).size).toBe(1);
 });

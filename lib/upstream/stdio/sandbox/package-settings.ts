@@ -1,6 +1,7 @@
 // Package managers need their settings to find the right registry, but those also hold the operator's logins.
 // So a program reads copies without them.
-import { mkdir, readFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { link, mkdir, readFile, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import path from "node:path";
 import writeFileAtomic from "write-file-atomic";
@@ -120,6 +121,15 @@ export function withoutLogins(settings: string, variables: readonly string[]): s
   return lines.flatMap((line) => lineWithoutLogin(line.replace(LOGIN_IN_ADDRESS, ""))).join("\n");
 }
 
+/** Unlike a rename, a link leaves a copy that is already there. A sandbox fails to mount one that is being replaced. */
+async function createIfMissing(copy: string, text: string): Promise<void> {
+  const draft = `${copy}.${randomUUID()}`;
+  await writeFileAtomic(draft, text, { mode: 0o600 });
+  // Another start was first, or this file system has no links.
+  await link(draft, copy).catch(() => undefined);
+  await rm(draft);
+}
+
 /** Returns undefined if it cannot be made. */
 export async function copyWithoutLogins(
   file: string,
@@ -130,6 +140,7 @@ export async function copyWithoutLogins(
     const text = withoutLogins(await readSettings(file), variables);
     const copy = path.join(dataDir, COPIES, digestOf(text));
     await mkdir(path.dirname(copy), { recursive: true, mode: 0o700 });
+    if (!statOf(copy)) await createIfMissing(copy, text);
     // One that a full disk has cut short may lack its registry.
     const isWhole = (): boolean => statOf(copy)?.size === BigInt(Buffer.byteLength(text));
     if (!isWhole()) await writeFileAtomic(copy, text, { mode: 0o600 });
