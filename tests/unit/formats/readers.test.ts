@@ -14,7 +14,8 @@ type Reader = (chunks: Buffer[], limit: number, receive: Receive) => Promise<unk
 
 function responseOf(type: string, chunks: Iterable<Buffer>): EgressResponse {
   const body = Readable.from(chunks, { highWaterMark: 1 });
-  return { statusCode: 200, body, header: () => type } as unknown as EgressResponse;
+  const request = { tenant: "acme" };
+  return { statusCode: 200, request, body, header: () => type } as unknown as EgressResponse;
 }
 
 const READERS: Record<string, Reader> = {
