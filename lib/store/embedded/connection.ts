@@ -7,9 +7,12 @@ import { isSmall, Statements, type Statement } from "./statements";
 
 /** Most transactions end sooner, and a read that passes one costs several times as much as one that waits. */
 const PASS_AFTER_MS = 20;
+/** Of the time that a transaction is open. Busy readers must not draw it out, since every other write waits for it. */
+const PASSING_SHARE = 1 / 3;
 
 interface OpenTransaction {
-  readonly beganAt: number;
+  /** Each read that passes puts it off. */
+  passableAt: number;
   readonly ended: Promise<unknown>;
 }
 
@@ -44,7 +47,7 @@ export class Connection {
       try {
         await this.#script(BEGIN);
         const working = work({ query: (sql, params = [], options) => this.#run({ sql, params, options }) });
-        this.#open = { beganAt: performance.now(), ended: working.catch(() => undefined) };
+        this.#open = { passableAt: performance.now() + PASS_AFTER_MS, ended: working.catch(() => undefined) };
         return await working;
       } finally {
         this.#open = undefined;
@@ -54,16 +57,21 @@ export class Connection {
   }
 
   /** Returns undefined for a read that must take its ordinary turn. That gives a faulty one its proper error. */
-  async #pass<Row>(open: OpenTransaction, read: Statement): Promise<Results<Row> | undefined> {
-    const wait = open.beganAt + PASS_AFTER_MS - performance.now();
-    if (wait > 0) await Promise.race([open.ended, delay(wait)]);
+  #pass<Row>(open: OpenTransaction, read: Statement): Promise<Results<Row> | undefined> {
     return this.#passing.run("", async () => {
+      const wait = open.passableAt - performance.now();
+      if (wait > 0) await Promise.race([open.ended, delay(wait)]);
       if (!this.#open) return undefined;
       // The transaction's next statement may have arrived meanwhile.
       await nextTurn();
-      return this.database.runExclusive(async () =>
-        this.#open ? readAsCommitted<Row>(this.#statements, read).catch(() => undefined) : undefined,
-      );
+      return this.database.runExclusive(async () => {
+        const passed = this.#open;
+        if (!passed) return undefined;
+        const startedAt = performance.now();
+        const results = await readAsCommitted<Row>(this.#statements, read).catch(() => undefined);
+        passed.passableAt += (performance.now() - startedAt) / PASSING_SHARE;
+        return results;
+      });
     });
   }
 
